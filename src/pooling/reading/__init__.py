@@ -1,14 +1,16 @@
-"""Read a learner's own file into a tidy, checked table.
+"""Read a user's own file or data frame into a tidy table.
 
-`read_study` returns a `Study` or raises `InputError`. Nothing here imports Bambi
-or PyMC, so bad input is refused before either has been loaded. The forms that
-are accepted are listed in docs/input-files.md.
+The reader knows nothing of models, and imports neither Bambi nor PyMC. The forms
+that it accepts are listed in docs/input-files.md.
 """
 
 from pooling.reading.assemble import read_study
-from pooling.reading.errors import InputError
+from pooling.reading.columns import read_columns
+from pooling.reading.errors import InputError, listed, quoted
 from pooling.reading.limits import MAX_BYTES, MAX_LEVELS, MAX_ROWS
-from pooling.reading.study import GROUP, OUTCOME, DroppedRow, Predictor, Study
+from pooling.reading.records import Doubt, DroppedRow, Records
+from pooling.reading.study import GROUP, OUTCOME, Predictor, Study
+from pooling.reading.variables import no_then_yes
 
 __all__ = [
     "GROUP",
@@ -16,9 +18,15 @@ __all__ = [
     "MAX_LEVELS",
     "MAX_ROWS",
     "OUTCOME",
+    "Doubt",
     "DroppedRow",
     "InputError",
     "Predictor",
+    "Records",
     "Study",
+    "listed",
+    "no_then_yes",
+    "quoted",
+    "read_columns",
     "read_study",
 ]

@@ -10,7 +10,7 @@ from pooling.reading.header import SEARCHED_ROWS, Header, Row, find_columns
 from pooling.reading.limits import MAX_ROWS, check_row_count
 from pooling.reading.missing import looks_missing
 from pooling.reading.numbers import is_number
-from pooling.reading.study import DroppedRow
+from pooling.reading.records import DroppedRow
 from pooling.reading.table import Cell, Column, Table, as_text, folded, tidied
 
 _SUMMARY = (

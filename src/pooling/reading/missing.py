@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pooling.reading.errors import InputError, listed, quoted
 from pooling.reading.numbers import is_number
-from pooling.reading.study import DroppedRow
+from pooling.reading.records import DroppedRow
 from pooling.reading.table import Cell, Column, Table
 
 # Each pattern extends the last: "NA" can name a group, and "missing" a level.

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from pooling.reading.records import DroppedRow
+
 OUTCOME = "y"
 GROUP = "group"
 
@@ -32,20 +34,6 @@ class Predictor:
     def reference(self) -> str | None:
         """The level that the others are compared with; None for a number."""
         return self.levels[0] if self.levels else None
-
-
-@dataclass(frozen=True, order=True)
-class DroppedRow:
-    """A row that was left out.
-
-    Attributes:
-        line: Its place, from 1: the line of a text file, the row of a sheet, or
-            the observation of a Stata or SPSS file.
-        reason: Why, such as 'no value for "LRT"'.
-    """
-
-    line: int
-    reason: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import compress
 
 from pooling.reading.errors import quoted
-from pooling.reading.study import DroppedRow
+from pooling.reading.records import DroppedRow
 
 # A float is a number that the file itself typed as one. An empty cell is "".
 type Cell = str | float

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -79,6 +80,12 @@ def read_predictor(
             f"{column.locate(words[0])} are numbers, remove the text around them."
         )
     return levels
+
+
+def no_then_yes(levels: Iterable[str]) -> tuple[str, str]:
+    """Which of two values is coded 0 and which 1: a "no" first, or else as given."""
+    no, yes = sorted(levels, key=lambda level: not _MEANS_NO.fullmatch(level))
+    return no, yes
 
 
 def _sort_cells(column: Column) -> tuple[dict[Cell, Readings], list[Cell]]:
