@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 from pooling import exact
-from pooling.exact import fitting
+from pooling.exact import solving
 
 ROOT = Path(__file__).parents[1]
 COLUMNS = {"outcome": "Y", "predictor": "LRT", "group": "school"}
@@ -145,12 +145,9 @@ def test_bad_new_rows_are_refused(fit, function, change, arguments, message):
 @pytest.mark.parametrize(
     ("change", "arguments", "message"),
     [
-        ({}, {"group": ["school", "VR"]}, "(1 + LRT|school) + (1 + LRT|VR)"),
-        ({"z": 1}, {"predictor": ["LRT", "z"]}, "(1 + LRT + z|school)"),
-        ({}, {"predictor": "VR"}, "Y ~ 1 + VR + (1 + VR|school)"),
         ({}, {"outcome": "gender"}, "family='bernoulli'"),
         ({"Y": SCHOOLS["Y"] > 0}, {}, "family='bernoulli'"),
-        ({}, {"priors": {"LRT": stats.t(3)}}, "Y ~ 1 + LRT + (1 + LRT|school)"),
+        ({}, {"priors": {"LRT": stats.t(3)}}, "Y ~ LRT + (LRT|school)"),
         ({}, {"priors": {"1|school": stats.expon()}}, "Unknown priors ['1|school']"),
         ({}, {"priors": {"LRT": stats.norm(0, -1)}}, "invalid parameters"),
         ({}, {"priors": {"LRT": stats.norm([0, 1])}}, "has shape (2,)"),
@@ -159,7 +156,7 @@ def test_bad_new_rows_are_refused(fit, function, change, arguments, message):
         ({}, {"common": ["LRT"]}, "named twice"),
         ({"sigma": 1}, {"common": ["sigma"]}, "Rename that column"),
         ({"z": 1}, {"common": ["z"]}, "'z' has the same value in every row"),
-        ({"z": SCHOOLS["Y"].astype(str)}, {"common": ["z"]}, "past the limit of 50"),
+        ({"z": SCHOOLS["Y"].astype(str)}, {"common": ["z"]}, "past the limit of 100"),
         ({"LRT": np.inf}, {}, "infinite"),
         ({"Y": 2 * SCHOOLS["LRT"] + SCHOOLS["school"]}, {}, "perfectly"),
         ({}, {"draws": 10}, "multiple of 4"),
@@ -204,6 +201,6 @@ def test_too_many_draws_are_refused_before_memory_is_taken():
 
 @pytest.mark.parametrize("progress", [True, False])
 def test_long_work_shows_progress(monkeypatch, capsys, progress):
-    monkeypatch.setattr(fitting, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(solving, "QUIET_SECONDS", 0)
     exact.fit(SCHOOLS, **COLUMNS, progress=progress)
     assert ("2000/2000" in capsys.readouterr().err) == progress

@@ -57,7 +57,7 @@ def test_schools_source_model():
     draws = by_group("beta0", fit["posterior"]["1|school"])
     draws |= by_group("beta1", fit["posterior"]["LRT|school"])
     check_against("schools_exact.csv", fit, scales, draws)
-    assert fit.attrs["formula"] == "Y ~ 0 + (1 + LRT|school)"
+    assert fit.attrs["formula"] == "Y ~ 0 + (LRT|school)"
 
 
 def test_retail_source_model():

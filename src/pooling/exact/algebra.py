@@ -1,111 +1,336 @@
 """The Gaussian algebra: what follows in closed form once the scales are known.
 
-Within a group, any column splits into three orthogonal parts: its `level` (along
-the constant), its `trend` (along the centred predictor) and what is left over.
-The group's own intercept and slope move only the first two::
+Work in units of ``sigma**2``, and write S for a grouping's covariance matrix. The
+coefficients are integrated out in three steps.
 
-    level = root_n * u0 + lean * u1 + noise      root_n = sqrt(n)
-    trend =             spread * u1 + noise      lean   = sqrt(n) * mean(x)
-                                                 spread = norm(x - mean(x))
+1. Inner groups. Group j's columns C (`Summary.along`) have covariance
+   V = I + R S Rᵀ. So the columns' cross-products, with its effects gone, are::
 
-With ``r0 = (omega0 / sigma)**2`` and ``r1 = (omega1 / sigma)**2``, the pair's
-covariance is ``sigma**2`` times a 2 x 2 matrix with::
+       F = within + Σⱼ Cⱼᵀ Vⱼ⁻¹ Cⱼ
 
-    det  = 1 + r0 * n + r1 * (lean**2 + spread**2) + r0 * r1 * n * spread**2
-    form = (level**2 + trend**2 + r0 * (root_n * trend)**2
-            + r1 * (spread * level - lean * trend)**2) / det
+   Nothing is subtracted, and an SD of zero or a group of one row is no special case.
 
-where `form` is the quadratic form in its inverse. Every term is positive, so
-nothing cancels, and a scale of zero or a group of one row is no special case.
+2. Parents. Adding the priors' precisions to F gives the posterior precision of the
+   other coefficients, bordered by y. No two parents share an inner group, so the
+   first steps of its Cholesky decomposition take one parent k at a time::
+
+       Lₖ Lₖᵀ = Fₖₖ + S⁻¹        Eₖ = Lₖ⁻¹ Fₖ.        F ← F - Σₖ Eₖᵀ Eₖ
+
+3. The rest: the crossed groupings and the common coefficients, in one dense
+   Cholesky decomposition. Its last pivot is the length of y's residual.
+
+The pivots of all three give the likelihood. Solving backwards through them, with
+noise added, gives a draw of every coefficient.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
+from pooling.exact import small, sums
 from pooling.exact.limits import blocks
+from pooling.exact.scales import Layout, Population
+from pooling.exact.summary import Summary
 
-# Raising a diagonal by this fraction outweighs rounding, so Cholesky cannot fail.
-JITTER = 1e-12
+# Raising diagonals by these fractions outweighs rounding, and keeps pivots positive.
+GROUP_JITTER = 1e-14
+DENSE_JITTER = 1e-12
 LARGEST_LOG = np.log(np.finfo(float).max)
 
 
-class Groups:
-    """The geometry of each group, which depends on the predictor alone."""
-
-    def __init__(self, index: np.ndarray, x: np.ndarray) -> None:
-        self.index = index
-        self.n = np.bincount(index).astype(float)
-        self.root_n = np.sqrt(self.n)
-        rows = np.arange(len(index))
-        self.member = sparse.csr_array((np.ones(len(index)), (rows, index)))
-        self._one_row = np.empty(len(self.n), dtype=int)
-        self._one_row[index] = rows
-        lean, centred = self._centre(x[:, None])
-        self.lean = lean[:, 0]
-        self.spread = np.sqrt(self.member.T @ centred[:, 0] ** 2)
-        length = np.where(self.spread > 0, self.spread, 1)
-        self._direction = centred / length[index, None]
-        self._det_terms = np.stack(
-            [
-                np.ones_like(self.n),
-                self.n,
-                self.lean**2 + self.spread**2,
-                self.n * self.spread**2,
-            ]
-        )
-
-    def _centre(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        # Measuring from one of the group's own rows keeps every digit of a column
-        # far from zero, and leaves exact zeros where a column is constant.
-        origin = columns[self._one_row]
-        centred = columns - origin[self.index]
-        mean = self.member.T @ centred / self.n[:, None]
-        centred -= mean[self.index]
-        return self.root_n[:, None] * (origin + mean), centred
-
-    def split(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each column's level and trend by group, and what is left by row."""
-        level, left = self._centre(columns)
-        trend = self.member.T @ (self._direction * left)
-        left -= self._direction * trend[self.index]
-        return level, trend, left
-
-    def det(self, r0: np.ndarray, r1: np.ndarray) -> np.ndarray:
-        """`det` for each pair of ratios (rows) and each group (columns)."""
-        return np.array([np.ones(len(r0)), r0, r1, r0 * r1]).T @ self._det_terms
-
-    def form_terms(self, level: np.ndarray, trend: np.ndarray) -> np.ndarray:
-        """The four things that `form` squares, with weights 1, 1, r0 and r1."""
-        crossed = self.spread[:, None] * level - self.lean[:, None] * trend
-        return np.stack([level, trend, self.root_n[:, None] * trend, crossed])
-
-
 @dataclass(frozen=True)
-class Summary:
-    """Sufficient statistics of the columns ``[X, y]``.
+class Factors:
+    """The three steps for some draws: L and E by parent, and the dense factor."""
 
-    `within` is a triangle with the same cross-products as the left-over parts.
+    log_det: np.ndarray
+    parent: small.Entries
+    border: np.ndarray
+    dense: np.ndarray
+
+
+class Marginal:
+    """The model with every coefficient integrated out."""
+
+    def __init__(
+        self,
+        summary: Summary,
+        layout: Layout,
+        mean: np.ndarray,
+        sd: np.ndarray,
+        pilot: np.ndarray,
+    ) -> None:
+        """`mean` and `sd` give beta's prior. `pilot` is a rough guess at the scales."""
+        self.layout, self.roles = layout, summary.roles
+        self._freedom = summary.rows - len(mean)
+        self.size = self.roles.crossed_size + len(mean) + 1
+        self._common = common = slice(-len(mean) - 1, None)
+        sigma = layout.sigma(pilot[None])
+        ratios = self._inner(pilot[None]).sds[0] / sigma
+        triangle, along = _widest_first(summary.triangle, summary.along, ratios)
+
+        # Cross-products square a matrix's condition number. So first change [X, y]
+        # to columns that are orthogonal at the pilot, with y replaced by its residual.
+        prior = np.column_stack([np.diag(1 / sd), mean / sd])
+        between = _whiten(triangle * ratios, along[..., common])
+        stacked = np.vstack([between / sigma, summary.within / sigma, prior])
+        self._basis = basis = _orthogonalise(stacked)
+        self._constant = np.log(basis.diagonal()[:-1] / sd).sum()
+        self._constant -= summary.rows / 2 * np.log(2 * np.pi)
+
+        def rebased(array: np.ndarray) -> np.ndarray:
+            array = array.copy()
+            array[..., common] = array[..., common] @ basis
+            return array
+
+        along, self._within_parent = rebased(along), rebased(summary.within_parent)
+        crossed, within = rebased(summary.within_crossed), summary.within @ basis
+        self._within = np.empty((self.size, self.size))
+        self._within[: len(crossed)], self._within[:, : len(crossed)] = (
+            crossed,
+            crossed.T,
+        )
+        self._within[common, common] = within.T @ within
+        self._prior = (prior @ basis).T @ (prior @ basis)
+        # This keeps the last pivot from zero, should y be fitted exactly.
+        self._prior[-1, -1] += 1
+        self._constant += 0.5
+
+        self._spread, self._spread_jitter = _covariance_tables(triangle)
+        self._gram = np.moveaxis(triangle.mT @ triangle, 0, -1).copy()
+        self._evidence = np.moveaxis(triangle.mT @ along, 0, -1).copy()
+        self._parents = self.roles.parents()
+        self._sum_dense = sums.over_all_groups(along[..., -self.size :])
+        if self.roles.parent.width:
+            shape = self._within_parent.shape
+            self._sum_parents = sums.by_parent(along, self._parents, shape)
+        self._numbers = self.size**2 + self._within_parent.size
+
+    def log_likelihood(self, scales: np.ndarray, jitter: float = 1) -> np.ndarray:
+        """log p(y | scales), for each row of scales."""
+        result = np.empty(len(scales))
+        for block in blocks(len(scales), self._numbers):
+            factors = self._factor(scales[block], jitter)
+            sigma = self.layout.sigma(scales[block])
+            pivots = factors.dense.diagonal(axis1=1, axis2=2)
+            result[block] = -(factors.log_det + (pivots[:, -1] / sigma) ** 2) / 2
+            result[block] -= np.log(pivots[:, :-1]).sum(axis=1)
+            result[block] -= self._freedom * np.log(sigma)
+        return result + self._constant
+
+    def rounding(self, scales: np.ndarray) -> float:
+        """How far the jitter, which outweighs rounding, moves the log densities."""
+
+        def log_densities(jitter: float) -> np.ndarray:
+            precision = self._inner(scales).precision(self.layout.sigma(scales))[0]
+            factor = self._inner_factor(precision, jitter)
+            logs = sum(np.log(factor[a, a]) for a in range(len(self._gram)))
+            return np.column_stack([self.log_likelihood(scales, jitter), logs])
+
+        return float(np.abs(log_densities(2) - log_densities(1)).max(axis=1).mean())
+
+    def common_covariance(self, scales: np.ndarray) -> np.ndarray:
+        """The covariance of the common coefficients, given one row of scales."""
+        factor = self._factor(scales[None]).dense[0, self._common, self._common]
+        root = np.linalg.solve(factor[:-1, :-1], self._basis[:-1, :-1].T)
+        return self.layout.sigma(scales[None]) ** 2 * (root.T @ root)
+
+    def draw(
+        self,
+        scales: np.ndarray,
+        rng: np.random.Generator | None,
+        effects: list[np.ndarray],
+    ) -> np.ndarray:
+        """Common coefficients for each row of scales; without `rng`, their means.
+
+        Fills each grouping's `effects`, which are shaped (column, draw, group).
+        """
+        beta = np.empty((len(scales), len(self._basis) - 1))
+        for block in blocks(len(scales), self._numbers):
+            into = [each[:, block] for each in effects]
+            beta[block] = self._draw_block(scales[block], rng, into)
+        return beta
+
+    def _inner(self, scales: np.ndarray) -> Population:
+        if not self.layout.widths:
+            return Population(np.zeros((len(scales), 1)), np.ones((len(scales), 1, 1)))
+        return self.layout.population(scales, self.roles.inner.position)
+
+    def _factor(self, scales: np.ndarray, jitter: float = 1) -> Factors:
+        sigma = self.layout.sigma(scales)
+        log_det, matrix, by_parent = self._remove_inner(scales, jitter)
+        matrix[:, self._common, self._common] += sigma[:, None, None] ** 2 * self._prior
+        start = 0
+        for crossed in self.roles.crossed:
+            population = self.layout.population(scales, crossed.position)
+            precision, log_volume = population.precision(sigma)
+            at = start + np.arange(crossed.size).reshape(crossed.count, -1)
+            matrix[:, at[:, :, None], at[:, None]] += precision[:, None]
+            log_det += crossed.count * log_volume
+            start += crossed.size
+        diagonal = np.einsum("...ii->...i", matrix)
+        lift = jitter * DENSE_JITTER * diagonal
+
+        parent, factor = self.roles.parent, {}
+        border = np.moveaxis(by_parent[..., parent.width :], 2, 0)
+        if parent.width:
+            population = self.layout.population(scales, parent.position)
+            precision, log_volume = population.precision(sigma)
+            for a, b in small.pairs(parent.width):
+                entry = by_parent[..., a, b, None] + precision[:, a, b, None, None]
+                factor[a, b] = entry * (1 + jitter * DENSE_JITTER * (a == b))
+            small.cholesky(factor, parent.width)
+            border = border.copy()
+            small.solve_lower(factor, border)
+            for a, row in enumerate(border):
+                matrix -= row.mT @ row
+                log_det += 2 * np.log(factor[a, a]).sum(axis=(1, 2))
+            log_det += parent.count * log_volume
+        diagonal += lift
+        return Factors(log_det, factor, border, _cholesky(matrix, lift))
+
+    def _remove_inner(
+        self, scales: np.ndarray, jitter: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Step 1: the sum of log det V, F's dense part, and each parent's rows of F."""
+        count, (width, _, groups) = len(scales), self._gram.shape
+        entries = np.ones((count, 1 + width**2))
+        covariance = self._inner(scales).covariance(self.layout.sigma(scales))
+        entries[:, 1:] = covariance.reshape(count, -1)
+        spread = self._spread
+        if jitter != 1:
+            spread = spread + (jitter - 1) * self._spread_jitter
+        log_det = np.zeros(count)
+        dense = np.empty((count, self.size, self.size))
+        by_parent = np.empty((count, *self._within_parent.shape))
+        for block in blocks(count, 2 * groups):
+            matrix = dict(zip(small.pairs(width), entries[block] @ spread, strict=True))
+            for pivots in small.negate_inverse(matrix, width):
+                log_det[block] += _sum_of_logs(pivots)
+            np.subtract(self._within, self._sum_dense(matrix), out=dense[block])
+            if self.roles.parent.width:
+                by_parent[block] = self._within_parent - self._sum_parents(matrix)
+        return log_det, dense, by_parent
+
+    def _inner_factor(self, precision: np.ndarray, jitter: float = 1) -> small.Entries:
+        """The Cholesky factor of each inner group's posterior precision, RᵀR + S⁻¹."""
+        width = len(self._gram)
+        lift = 1 + jitter * GROUP_JITTER * np.eye(width)
+        factor = {
+            (a, b): lift[a, b] * self._gram[a, b]
+            + lift[a, b] * precision[:, a, b, None]
+            for a, b in small.pairs(width)
+        }
+        small.cholesky(factor, width)
+        return factor
+
+    def _draw_block(
+        self,
+        scales: np.ndarray,
+        rng: np.random.Generator | None,
+        effects: list[np.ndarray],
+    ) -> np.ndarray:
+        factors, sigma = self._factor(scales), self.layout.sigma(scales)
+        inner, parent = self.roles.inner, self.roles.parent
+
+        def noise(shape: tuple[int, ...], sd: np.ndarray) -> np.ndarray:
+            values = np.zeros(shape) if rng is None else rng.standard_normal(shape)
+            values *= sd
+            return values
+
+        # (-coefficients, 1), which turns the dense columns into the residual.
+        weights = noise((len(scales), self.size), sigma[:, None])
+        weights[:, -1] = 1
+        for k in reversed(range(self.size - 1)):
+            later = np.vecdot(factors.dense[:, k + 1 :, k], weights[:, k + 1 :])
+            weights[:, k] = (weights[:, k] - later) / factors.dense[:, k, k]
+        start = 0
+        for crossed in self.roles.crossed:
+            values = -weights[:, start : start + crossed.size]
+            values = values.reshape(len(scales), crossed.count, crossed.width)
+            effects[crossed.position][:] = np.moveaxis(values, 2, 0)
+            start += crossed.size
+
+        if parent.width:
+            values = factors.border @ weights[..., None]
+            values += noise(values.shape, sigma[:, None, None])
+            small.solve_upper(factors.parent, values)
+            effects[parent.position][:] = values[..., 0]
+
+        precision = self._inner(scales).precision(sigma)[0]
+        for block in blocks(len(scales) if effects else 0, 2 * inner.count):
+            values = weights[block] @ self._evidence[:, parent.width :]
+            for a in range(parent.width):
+                inherited = effects[parent.position][a, block][:, self._parents]
+                values -= self._evidence[:, a, None] * inherited
+            factor = self._inner_factor(precision[block])
+            small.solve_lower(factor, values)
+            values += noise(values.shape, sigma[block, None])
+            small.solve_upper(factor, values)
+            effects[inner.position][:, block] = values
+        return -weights[:, self._common] @ self._basis[:-1].T
+
+
+def _widest_first(
+    triangle: np.ndarray, along: np.ndarray, ratios: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Turn each group's directions, so that its widest effect moves only the first.
+
+    A huge SD then fills one entry of V, and does not swamp the others' digits.
     """
-
-    groups: Groups
-    level: np.ndarray
-    trend: np.ndarray
-    within: np.ndarray
-    rows: int
-
-    @classmethod
-    def of(cls, groups: Groups, common: np.ndarray, y: np.ndarray) -> "Summary":
-        level, trend, left = groups.split(np.column_stack([common, y]))
-        return cls(groups, level, trend, np.linalg.qr(left, mode="r"), len(y))
+    order = np.argsort(-ratios * np.linalg.norm(triangle, axis=(0, 1)), kind="stable")
+    if (np.diff(order) > 0).all():
+        return triangle, along
+    turn, turned = np.linalg.qr(triangle[..., order])
+    return turned[..., np.argsort(order)], turn.mT @ along
 
 
-def ratios(scales: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """`sigma`, `r0` and `r1` from rows of ``(sigma, omega0[, omega1])``."""
-    sigma = scales[:, 0]
-    r1 = (scales[:, 2] / sigma) ** 2 if scales.shape[1] > 2 else np.zeros_like(sigma)
-    return sigma, (scales[:, 1] / sigma) ** 2, r1
+def _whiten(root: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Rows with the cross-products Σⱼ Cⱼᵀ Vⱼ⁻¹ Cⱼ, where V = I + root rootᵀ."""
+    width = root.shape[1]
+    variance = (np.eye(width) + root @ root.mT) * (1 + DENSE_JITTER * np.eye(width))
+    factor = {(a, b): variance[:, a, b, None] for a, b in small.pairs(width)}
+    small.cholesky(factor, width)
+    rows = np.moveaxis(columns, 1, 0).copy()
+    small.solve_lower(factor, rows)
+    return rows.reshape(-1, columns.shape[-1])
+
+
+def _orthogonalise(columns: np.ndarray) -> np.ndarray:
+    """The triangle that makes X orthonormal, and replaces y by its residual."""
+    size = columns.shape[1]
+    triangle = np.linalg.qr(columns, mode="r")
+    # QR picks its signs by row order, which must not reach the draws.
+    triangle *= np.sign(triangle.diagonal())[:, None]
+    triangle[-1, -1] = 1
+    return linalg.solve_triangular(triangle, np.eye(size))
+
+
+def _covariance_tables(triangle: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What turns 1 and the entries of S into those of each V; and its jitter alone."""
+    groups, width, _ = triangle.shape
+    rows = np.moveaxis(triangle, 0, -1)
+    table, jitter = np.zeros((2, len(small.pairs(width)), 1 + width**2, groups))
+    for k, (a, b) in enumerate(small.pairs(width)):
+        table[k, 1:] = (rows[a, :, None] * rows[b]).reshape(-1, groups)
+        if a == b:
+            table[k, 0] = 1
+            jitter[k, 1 :: width + 1] = GROUP_JITTER * rows[a] ** 2
+    return table + jitter, jitter
+
+
+def _cholesky(matrix: np.ndarray, lift: np.ndarray) -> np.ndarray:
+    """Far from the posterior, rounding can outgrow the jitter. There it is raised."""
+    try:
+        return np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        if len(matrix) > 1:
+            halves = zip(*(np.array_split(a, 2) for a in (matrix, lift)), strict=True)
+            return np.concatenate([_cholesky(*half) for half in halves])
+        if not np.isfinite(matrix).all():
+            raise
+        lift = 100 * np.maximum(np.abs(lift), np.finfo(float).tiny)
+        return _cholesky(matrix + np.diag(lift[0]), lift)
 
 
 def _sum_of_logs(values: np.ndarray) -> np.ndarray:
@@ -116,139 +341,3 @@ def _sum_of_logs(values: np.ndarray) -> np.ndarray:
     run = max(1, int(LARGEST_LOG / (1 + np.log(values.max()))))
     starts = np.arange(0, values.shape[1], run)
     return np.log(np.multiply.reduceat(values, starts, axis=1)).sum(axis=1)
-
-
-class Marginal:
-    """The model with every coefficient integrated out.
-
-    Given the scales, minus twice the log density of the data and `beta` is a
-    quadratic form in ``(-beta, 1)``. The Cholesky factor of its matrix holds both
-    the posterior of `beta` and the integral over it.
-    """
-
-    def __init__(
-        self, summary: Summary, mean: np.ndarray, sd: np.ndarray, pilot: np.ndarray
-    ) -> None:
-        """`mean` and `sd` give beta's prior. `pilot` is a rough guess at the scales."""
-        self.summary, self.size = summary, len(mean) + 1
-        prior = np.column_stack([np.diag(1 / sd), mean / sd])
-        terms = summary.groups.form_terms(summary.level, summary.trend)
-
-        # Cross-products square a matrix's condition number. So first change to
-        # columns that are orthogonal at the pilot, with y replaced by its residual.
-        sigma, r0, r1 = ratios(pilot[None])
-        weight = np.array([[1], [1], r0, r1]) / summary.groups.det(r0, r1)
-        between = (np.sqrt(weight)[..., None] * terms).reshape(-1, self.size)
-        stacked = np.vstack([between / sigma, summary.within / sigma, prior])
-        triangle = np.linalg.qr(stacked, mode="r")
-        # QR picks its signs by row order, which must not reach the draws.
-        triangle *= np.sign(triangle.diagonal())[:, None]
-        triangle[-1, -1] = 1
-        self._basis = linalg.solve_triangular(triangle, np.eye(self.size))
-        self._constant = (
-            -summary.rows / 2 * np.log(2 * np.pi)
-            - np.log(sd * triangle.diagonal()[:-1]).sum()
-        )
-
-        # Cholesky reads only the lower triangle, so only that is summed.
-        self._lower = i, j = np.tril_indices(self.size)
-
-        def squares(rows: np.ndarray) -> np.ndarray:
-            rows = rows @ self._basis
-            return rows[:, i] * rows[:, j]
-
-        self._prior = squares(prior).sum(axis=0)
-        self._within = squares(summary.within).sum(axis=0)
-        parts = [squares(terms[0]) + squares(terms[1]), *map(squares, terms[2:])]
-        self._between = np.hstack(parts)
-
-    def _factor(self, scales: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The Cholesky factors, and the log determinants of the data's covariance."""
-        sigma, r0, r1 = ratios(scales)
-        log_det = 2 * self.summary.rows * np.log(sigma)
-        sums = np.empty((len(scales), self._between.shape[1]))
-        for block in blocks(len(scales), len(self._between)):
-            det = self.summary.groups.det(r0[block], r1[block])
-            log_det[block] += _sum_of_logs(det)
-            sums[block] = np.divide(1, det, out=det) @ self._between
-        plain, by_r0, by_r1 = np.split(sums, 3, axis=1)
-        form = self._within + plain + r0[:, None] * by_r0 + r1[:, None] * by_r1
-        matrix = np.zeros((len(scales), self.size, self.size))
-        matrix[:, *self._lower] = form / sigma[:, None] ** 2 + self._prior
-        return np.linalg.cholesky(matrix * (1 + JITTER * np.eye(self.size))), log_det
-
-    def log_likelihood(self, scales: np.ndarray) -> np.ndarray:
-        """log p(y | scales), for each row of scales."""
-        result = np.empty(len(scales))
-        for block in blocks(len(scales), self.size**2):
-            factor, log_det = self._factor(scales[block])
-            pivots = factor.diagonal(axis1=1, axis2=2)
-            result[block] = -(log_det + pivots[:, -1] ** 2) / 2
-            result[block] -= np.log(pivots[:, :-1]).sum(axis=1)
-        return result + self._constant
-
-    def draw_common(
-        self, scales: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, float]:
-        """One `beta` for each row of scales, and the mean rounding error there.
-
-        The error is how far the jitter can have moved the log likelihood.
-        """
-        beta = rng.standard_normal((len(scales), self.size - 1))
-        error = np.empty(len(scales))
-        for block in blocks(len(scales), self.size**2):
-            factor = self._factor(scales[block])[0]
-            upper = factor[:, :-1, :-1].mT
-            target = factor[:, -1, :-1] + beta[block]
-            beta[block] = np.linalg.solve(upper, target[..., None])[..., 0]
-            diagonal = (factor**2).sum(axis=2)
-            lost = diagonal[:, :-1] / upper.diagonal(axis1=1, axis2=2) ** 2
-            error[block] = JITTER * (diagonal[:, -1] + lost.sum(axis=1))
-        return beta @ self._basis[:-1, :-1].T - self._basis[:-1, -1], error.mean()
-
-
-def draw_effects(
-    summary: Summary,
-    scales: np.ndarray,
-    beta: np.ndarray,
-    rng: np.random.Generator,
-    out: np.ndarray,
-) -> None:
-    """Fill `out` (term, draw, group) with slopes, then intercepts given them."""
-    groups = summary.groups
-    sigma, r0, r1 = ratios(scales)
-    to_residual = np.column_stack([-beta, np.ones(len(beta))])
-    level = to_residual @ summary.level.T
-    inflation = 1 + r0[:, None] * groups.n
-
-    def draw(share: np.ndarray, evidence: np.ndarray, into: np.ndarray) -> None:
-        rng.standard_normal(out=into)
-        into *= sigma[:, None] * np.sqrt(share)
-        into += share * evidence
-
-    if len(out) > 1:
-        trend = to_residual @ summary.trend.T
-        evidence = groups.spread * trend + groups.lean * level / inflation
-        draw(r1[:, None] * inflation / groups.det(r0, r1), evidence, out[1])
-        level -= groups.lean * out[1]
-    draw(r0[:, None] / inflation, groups.root_n * level, out[0])
-
-
-def log_group_density(
-    groups: Groups, residuals: np.ndarray, scales: np.ndarray, new: np.ndarray
-) -> np.ndarray:
-    """The joint log density of each group's residuals, by draw and group.
-
-    The residuals of a `new` group still hold its effects, which are integrated out.
-    """
-    sigma, r0, r1 = ratios(scales)
-    squares = residuals**2 @ groups.member
-    log_det = groups.n * np.log(2 * np.pi * sigma[:, None] ** 2)
-    if new.any():
-        level, trend, left = groups.split(residuals.T)
-        terms = groups.form_terms(level, trend) ** 2
-        det = groups.det(r0, r1)
-        form = (terms[0] + terms[1] + r0 * terms[2] + r1 * terms[3]).T / det
-        squares = np.where(new, form + left.T**2 @ groups.member, squares)
-        log_det += new * np.log(det)
-    return -(log_det + squares / sigma[:, None] ** 2) / 2

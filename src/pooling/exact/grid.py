@@ -14,8 +14,8 @@ import numpy as np
 from scipy.special import softmax
 
 from pooling.exact.axis import Axis
+from pooling.exact.errors import TOLERANCE, AccuracyError, out_of_reach
 
-TOLERANCE = 1e-3  # The largest error in any posterior probability.
 HEADROOM = 0.05  # Added to each log ceiling.
 SLACK = 0.4  # The fraction by which the likelihood may fall across a typical cell.
 DEPTH = 4.5  # Cells this far below the highest log share are left as they are.
@@ -23,10 +23,6 @@ MAX_NODES = 4_000_000
 MAX_ROUNDS = 200
 MIN_PROPOSALS = 1000  # Enough to test the ceilings, however few draws are wanted.
 MAX_PROPOSALS = 200_000  # At a time.
-
-
-class AccuracyError(ArithmeticError):
-    """The solver could not reach its stated accuracy, and so gives no answer."""
 
 
 def margin(values: np.ndarray, keep: int) -> np.ndarray:
@@ -43,7 +39,7 @@ class Grid:
         self.log_likelihood, self.axes = log_likelihood, axes
         for axis in axes:
             if np.isneginf(axis.log_mass).all():
-                raise _out_of_reach(axis)
+                raise out_of_reach(axis.name)
         self._values = np.full([len(axis.nodes) for axis in axes], np.nan)
         self._ceiling = np.empty([len(axis.mass) for axis in axes])
         self._measure([slice(0, len(axis.mass)) for axis in axes])
@@ -113,7 +109,7 @@ class Grid:
                 for k, axis in enumerate(self.axes):
                     stranded = axis.out_of_reach * margin(share, k)
                     if stranded.sum() > 0.5:
-                        raise _out_of_reach(axis)
+                        raise out_of_reach(axis.name)
                     if stranded.sum() > TOLERANCE / 100:
                         pieces[k][stranded.argmax()] = 3
                 if all(piece.max() == 1 for piece in pieces):
@@ -189,11 +185,4 @@ def _too_rough() -> AccuracyError:
     return AccuracyError(
         "The posterior of the scales is too narrow or too rough for the grid. Centre "
         "the predictor, check that the priors are in the data's units, or use Bambi."
-    )
-
-
-def _out_of_reach(axis: Axis) -> AccuracyError:
-    return AccuracyError(
-        f"The prior on {axis.name!r} and the data disagree by more than floating "
-        "point can express. Check that the priors are in the data's units."
     )

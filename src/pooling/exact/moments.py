@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import expit, roots_legendre
 
 from pooling.exact.axis import Axis
-from pooling.exact.grid import MAX_NODES, AccuracyError, Grid, margin
+from pooling.exact.errors import AccuracyError
+from pooling.exact.grid import MAX_NODES, Grid, margin
 
 TOLERANCE = 1e-3  # In posterior SDs.
 NEGLIGIBLE = 1e-7

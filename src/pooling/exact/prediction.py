@@ -1,5 +1,7 @@
 """Predictions and predictive densities from a fit, for known and new groups."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
@@ -7,9 +9,11 @@ import pandas as pd
 import xarray as xr
 from scipy.special import logsumexp
 
-from pooling.exact.algebra import Groups, log_group_density
-from pooling.exact.design import Model, build, numbers
-from pooling.exact.limits import blocks, check_size
+from pooling.design import Draws, GroupDraws, Grouping, outcome_values, variable
+from pooling.exact import record
+from pooling.exact.limits import blocks, too_large
+from pooling.exact.problem import root_precision
+from pooling.exact.request import noise_columns
 
 type Which = Literal["known", "new", "either"]
 
@@ -19,7 +23,7 @@ def predict(
     data: pd.DataFrame,
     *,
     kind: Literal["mean", "observation"] = "mean",
-    groups: Which = "known",
+    groups: Which | Mapping[str, Which] = "known",
     seed: int | np.random.Generator | None = None,
 ) -> xr.DataArray:
     """Posterior draws of a prediction for each row of `data`.
@@ -29,7 +33,8 @@ def predict(
     fit
         A result of `exact.fit`, which is left unchanged.
     data
-        The predictors and the group column. The outcome is not needed.
+        The predictors and the group columns. The outcome is not needed. An
+        observation also needs the column of `weights` or `se`, if the fit had one.
     kind
         ``"mean"`` for the group's line at that row, or ``"observation"`` to add
         the noise of one new observation.
@@ -38,7 +43,8 @@ def predict(
         for a new group, even if the fit has one of that name. ``"either"``: labels
         in the fit are known and the rest are new, as cross-validation needs.
         Labels are compared as text. Each new group gets its own draw from the
-        population, which all its rows share.
+        population, which all its rows share. A dictionary sets each grouping apart,
+        as in ``{"school": "new"}``; those that it leaves out are known.
     seed
         An integer or a NumPy generator, to make the draws repeatable.
 
@@ -49,26 +55,25 @@ def predict(
     """
     _check_choice("kind", kind, ("mean", "observation"))
     rows = _Rows(fit, data, groups)
-    check_size(len(rows.scales) * len(data), "The predictions", "Pass fewer rows.")
+    if reason := too_large(
+        rows.count * len(data), "the predictions", "Pass fewer rows"
+    ):
+        raise ValueError(f"The exact solver {reason}.")
     # A stream of its own, lest the fit's seed replay the numbers behind its draws.
     rng = np.random.default_rng(seed).spawn(1)[0]
-    values = np.empty((len(rows.scales), len(data)))
+    noise = rows.noise(data) if kind == "observation" else None
+    values = np.empty((rows.count, len(data)))
     for block in blocks(*values.shape):
-        effects = rows.effects(block)
-        omegas = rows.scales[block, 1:].T[..., None]
-        effects[..., rows.new] = omegas * rng.standard_normal(
-            (*effects.shape[:2], rows.new.sum())
-        )
-        values[block] = rows.mean(block, effects)
-        if kind == "observation":
-            noise = rng.standard_normal(values[block].shape)
-            values[block] += rows.scales[block, :1] * noise
+        values[block] = rows.mean(block, rng)
+        if noise is not None:
+            sd = rows.sigma[block, None] * noise
+            values[block] += sd * rng.standard_normal(sd.shape)
     coords = {name: fit["posterior"][name].to_numpy() for name in ("chain", "draw")}
     return xr.DataArray(
         values.reshape(len(coords["chain"]), -1, len(data)),
         coords=coords | {"__obs__": np.arange(len(data))},
         dims=("chain", "draw", "__obs__"),
-        name="mu" if kind == "mean" else rows.model.outcome,
+        name="mu" if kind == "mean" else variable(rows.design.formula.outcome.name),
     )
 
 
@@ -76,12 +81,12 @@ def log_predictive_density(
     fit: xr.DataTree,
     data: pd.DataFrame,
     *,
-    by: Literal["row", "group"] = "row",
-    groups: Which = "known",
+    by: str = "row",
+    groups: Which | Mapping[str, Which] = "known",
 ) -> pd.Series:
     """The log of the posterior predictive density at the outcomes in `data`.
 
-    Densities are averaged over the fit's draws. A new group's intercept and slope
+    Densities are averaged over the fit's draws. A new group's effects
     are integrated out in closed form, so the result needs no seed.
 
     Parameters
@@ -89,10 +94,12 @@ def log_predictive_density(
     fit
         A result of `exact.fit`. For an honest score, fit it without these rows.
     data
-        The outcome, the predictors and the group column.
+        The outcome, the predictors and the group columns; and the column of
+        `weights` or `se`, if the fit had one.
     by
         ``"row"`` scores each row alone. ``"group"`` scores each group's rows
         jointly, which is not the sum of their scores: they share the group's line.
+        If the model has several groupings, give the name of one instead.
     groups
         ``"known"``, ``"new"`` or ``"either"``, as in `predict`.
 
@@ -101,64 +108,160 @@ def log_predictive_density(
     pandas.Series
         With the index of `data`, or with the groups' labels as text.
     """
-    _check_choice("by", by, ("row", "group"))
     rows = _Rows(fit, data, groups)
-    design, y = rows.design, numbers(data, rows.model.outcome)
+    y, noise = outcome_values(rows.design.formula, data), rows.noise(data)
     if by == "row":
-        units = Groups(np.arange(len(y)), design.x)
-        new, index = rows.new[design.group], data.index
-    else:
-        units = Groups(design.group, design.x)
-        new, index = rows.new, pd.Index(design.labels, name=rows.model.group)
-    total = np.full(len(index), -np.inf)
-    for block in blocks(len(rows.scales), len(y)):
-        residuals = y - rows.mean(block, rows.effects(block))
-        log_density = log_group_density(units, residuals, rows.scales[block], new)
-        total = np.logaddexp(total, logsumexp(log_density, axis=0))
-    return pd.Series(total - np.log(len(rows.scales)), index, name="log_density")
+        return pd.Series(_by_row(rows, y, noise), data.index, name="log_density")
+    groupings = {grouping.name: grouping for grouping in rows.design.groupings}
+    if len(groupings) == 1:
+        groupings["group"] = rows.design.groupings[0]
+    _check_choice("by", by, ("row", *groupings))
+    units = groupings[by]
+    order = np.argsort(units.index, kind="stable")
+    members = np.split(order, np.bincount(units.index).cumsum()[:-1])
+    scores = [_jointly(rows, at, y[at], noise[at]) for at in members]
+    return pd.Series(
+        scores, pd.Index(units.labels, name=units.name), name="log_density"
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Lined:
+    """One grouping of some rows: each group's `place` in the draws, unless `new`.
+
+    `root` times standard normal noise gives a new group's effects, by draw.
+    """
+
+    grouping: Grouping
+    effects: np.ndarray
+    root: np.ndarray
+    place: np.ndarray
+    new: np.ndarray
+
+    @classmethod
+    def of(
+        cls, grouping: Grouping, draws: GroupDraws, fitted: np.ndarray, which: Which
+    ) -> "_Lined":
+        _check_choice("groups", which, get_args(Which.__value__))
+        place = pd.Index(fitted).get_indexer(pd.Index(grouping.labels))
+        new = (place < 0) | (which == "new")
+        if which == "known" and new.any():
+            unseen = np.array(grouping.labels)[new][:5].tolist()
+            raise ValueError(
+                f"Column {grouping.name!r} has groups that are not in the fit: "
+                f"{unseen}. If they are new, pass groups='new' or groups='either'."
+            )
+        root = np.eye(draws.sds.shape[1])
+        if draws.correlations is not None:
+            # Unlike Cholesky's, this root exists at a correlation that rounds to 1.
+            variances, axes = np.linalg.eigh(draws.correlations)
+            root = axes * np.sqrt(variances.clip(0))[:, None]
+        return cls(grouping, draws.effects, draws.sds[..., None] * root, place, new)
 
 
 class _Rows:
     """Some rows, lined up with a fit's draws."""
 
-    def __init__(self, fit: xr.DataTree, data: pd.DataFrame, groups: Which) -> None:
-        _check_choice("groups", groups, get_args(Which.__value__))
-        if "model" not in fit.attrs:
-            raise ValueError("`fit` must be a result of exact.fit.")
-        self.model = model = Model.from_json(fit.attrs["model"])
-        self.design = build(model, data)
-        posterior = fit["posterior"]
-        count = posterior.sizes["chain"] * posterior.sizes["draw"]
-
-        def flat(name: str) -> np.ndarray:
-            values = posterior[name].transpose("chain", "draw", ...)
-            return values.to_numpy().reshape(count, -1)
-
-        self.scales = np.hstack([flat(name) for name in model.scales])
-        self._beta = np.hstack([np.empty((count, 0)), *map(flat, model.columns)])
-        self._effects = [flat(name) for name in model.effects]
-        fitted = pd.Index(posterior[model.group_dim].to_numpy())
-        self._position = fitted.get_indexer(pd.Index(self.design.labels))
-        self.new = (self._position < 0) | (groups == "new")
-        if groups == "known" and self.new.any():
-            unseen = np.array(self.design.labels)[self.new][:5].tolist()
-            raise ValueError(
-                f"Column {model.group!r} has groups that are not in the fit: {unseen}. "
-                "If they are new, pass groups='new' or groups='either'."
+    def __init__(
+        self, fit: xr.DataTree, data: pd.DataFrame, groups: Which | Mapping[str, Which]
+    ) -> None:
+        self._record = record.read(fit)
+        self.design = self._record.design.on(data)
+        posterior = fit["posterior"].to_dataset()
+        draws = Draws.from_dataset(posterior, self.design)
+        self._common, self.count = draws.common, len(draws.common)
+        self.sigma = draws.further.get("sigma", np.ones(self.count))
+        names = tuple(grouping.name for grouping in self.design.groupings)
+        if not isinstance(groups, Mapping):
+            groups = dict.fromkeys(names, groups)
+        if unknown := [name for name in groups if name not in names]:
+            raise ValueError(f"`groups` names {unknown}. The groupings are {names}.")
+        self.groupings = [
+            _Lined.of(
+                grouping,
+                found,
+                posterior[variable(f"{grouping.name}__factor_dim")].to_numpy(),
+                groups.get(grouping.name, "known"),
             )
+            for grouping, found in zip(
+                self.design.groupings, draws.groupings, strict=True
+            )
+        ]
 
-    def effects(self, block: slice) -> np.ndarray:
-        """The groups' effects by term, draw and group: zero for a new group."""
-        known = np.stack([effect[block, self._position] for effect in self._effects])
-        return np.where(self.new, 0, known)
+    def noise(self, data: pd.DataFrame) -> np.ndarray:
+        """The SD of each row's noise, in units of sigma."""
+        given = noise_columns(data, self._record.weights, self._record.se)
+        root = root_precision(len(data), *given)
+        return np.ones(len(data)) if root is None else 1 / root
 
-    def mean(self, block: slice, effects: np.ndarray) -> np.ndarray:
-        """The line's height, by draw and row."""
-        design = self.design
-        mean = self._beta[block] @ design.common.T + effects[0][:, design.group]
-        if len(effects) > 1:
-            mean += effects[1][:, design.group] * design.x
+    def mean(
+        self,
+        block: slice,
+        rng: np.random.Generator | None = None,
+        at: np.ndarray | slice = slice(None),
+    ) -> np.ndarray:
+        """By draw and row. Without `rng`, the effects of new groups are left out."""
+        mean = self._common[block] @ self.design.common[at].T + self.design.offset[at]
+        for lined in self.groupings:
+            index, columns = lined.grouping.index[at], lined.grouping.columns[at]
+            effects = lined.effects[:, block, lined.place[index]]
+            new, root = lined.new[index], lined.root[block]
+            effects[..., new] = 0
+            if rng is not None and new.any():
+                drawn = root @ rng.standard_normal((*root.shape[:2], len(lined.new)))
+                effects[..., new] = drawn.swapaxes(0, 1)[..., index[new]]
+            mean += (effects * columns.T[:, None]).sum(axis=0)
         return mean
+
+
+def _by_row(rows: _Rows, y: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    total = np.full(len(y), -np.inf)
+    for block in blocks(rows.count, len(y)):
+        variance = (rows.sigma[block, None] * noise) ** 2
+        for lined in rows.groupings:
+            new = lined.new[lined.grouping.index]
+            spread = lined.grouping.columns[new] @ lined.root[block]
+            variance[:, new] += np.vecdot(spread, spread)
+        misfit = (y - rows.mean(block)) ** 2 / variance
+        log_density = -(np.log(2 * np.pi * variance) + misfit) / 2
+        total = np.logaddexp(total, logsumexp(log_density, axis=0))
+    return total - np.log(rows.count)
+
+
+def _jointly(rows: _Rows, at: np.ndarray, y: np.ndarray, noise: np.ndarray) -> float:
+    """The log density of some rows together.
+
+    With A the new groups' columns times their roots, in units of the noise, the
+    residuals r have covariance I + A Aᵀ. The QR decomposition of [[A, r], [I, 0]] has
+    its determinant and quadratic form on the diagonal.
+    """
+    parts = [
+        (lined.grouping.columns[at] * (index == group)[:, None], lined.root)
+        for lined in rows.groupings
+        for index in [lined.grouping.index[at]]
+        for group in np.unique(index[lined.new[index]])
+    ]
+    columns = np.hstack([np.empty((len(at), 0)), *(each for each, _ in parts)])
+    directions, triangle = np.linalg.qr(columns / noise[:, None])
+    rank, size = triangle.shape
+    log_density = np.empty(rows.count)
+    for block in blocks(rows.count, len(at) + size**2):
+        sigma = rows.sigma[block, None]
+        residuals = (y - rows.mean(block, at=at)) / (sigma * noise)
+        stacked = np.zeros((len(sigma), rank + size + 1, size + 1))
+        stacked[:, :rank, -1] = along = residuals @ directions
+        stacked[:, rank:-1, :-1] = np.eye(size)
+        stacked[:, -1, -1] = np.linalg.norm(residuals - along @ directions.T, axis=1)
+        start = 0
+        for _, root in parts:
+            where = slice(start, start := start + root.shape[1])
+            stacked[:, :rank, where] = (
+                triangle[:, where] @ root[block] / sigma[..., None]
+            )
+        pivots = np.abs(np.linalg.qr(stacked, mode="r").diagonal(axis1=1, axis2=2))
+        log_density[block] = -(pivots[:, -1] ** 2) / 2 - np.log(pivots[:, :-1]).sum(1)
+    log_density -= len(at) * np.log(np.sqrt(2 * np.pi) * rows.sigma)
+    return logsumexp(log_density) - np.log(rows.count) - np.log(noise).sum()
 
 
 def _check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:

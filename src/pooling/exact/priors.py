@@ -1,112 +1,136 @@
-"""Priors as frozen SciPy distributions, under Bambi's names."""
+"""Priors as frozen SciPy distributions, under Bambi's names.
 
-from collections.abc import Mapping, Sequence
+`scipy.stats` is slow to import, so it waits until a prior has to be made.
+"""
+
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy import stats
 
-from pooling.exact.design import Design, Model, describe, training_arrays
+from pooling.design import Design, coefficient_priors, spans
+from pooling.exact.errors import out_of_scope
 
 type Prior = Any  # SciPy has no public type for a frozen distribution.
 
 WIDTH = 2.5  # Default priors span this many standard deviations of the outcome.
 
 
-def default_priors(
-    data: pd.DataFrame,
-    *,
-    outcome: str,
-    predictor: str | None = None,
-    group: str,
-    common: Sequence[str] = (),
-    common_intercept: bool = True,
-    common_slope: bool = True,
-) -> dict[str, Prior]:
-    """The priors that `fit` would choose, given the same arguments.
-
-    Returns a dictionary from Bambi's names to frozen SciPy distributions, which
-    can be edited and passed back as `priors`. Each one's ``.dist.name`` and
-    ``.kwds`` say what it is. With ``s`` 2.5 times the outcome's SD:
-
-    - a common slope is Normal(0, s / SD of its column);
-    - ``Intercept`` is normal about the outcome's mean, with SD ``s`` widened by
-      what the slopes could add between the predictors' means and zero;
-    - ``sigma`` is HalfNormal(s), and the scale of a varying term is half-normal
-      and as wide as the prior of the matching common term.
-
-    This is Bambi's recipe with ``center_predictors=False``, except that Bambi's
-    ``sigma`` is half-t, and that without a common intercept the terms that
-    stand in for it are widened to reach the outcome's mean.
-    """
-    model = describe(
-        data, outcome, predictor, group, common, common_intercept, common_slope
-    )
-    return choose(model, *training_arrays(model, data), {})
-
-
 def gamma_on_precision(shape: float, rate: float) -> Prior:
     """The prior on a scale implied by Gamma(shape, rate) on ``1 / scale**2``."""
+    from scipy import stats
+
     if not (shape > 0 and rate > 0):
         raise ValueError("`shape` and `rate` must be positive.")
     return stats.gengamma(shape, -2, scale=np.sqrt(rate))
 
 
 def choose(
-    model: Model, design: Design, y: np.ndarray, given: Mapping[str, Prior]
+    design: Design,
+    y: np.ndarray,
+    given: Mapping[str, Prior],
+    weights: np.ndarray | None = None,
+    se: np.ndarray | None = None,
 ) -> dict[str, Prior]:
     """Check the priors that were given, and fill in the rest."""
-    names = [*model.columns, *model.scales]
-    if unknown := [name for name in given if name not in names]:
-        raise ValueError(f"Unknown priors {unknown}. This model has {names}.")
-    for name, prior in given.items():
-        _check(model, name, prior)
+    from scipy import stats
 
-    spread = WIDTH * y.std()
-    normal: dict[str, tuple[Any, Any]] = {}
-    at_zero = spread**2
-    for term, where in zip(model.terms, model.columns.values(), strict=True):
-        if term.name != "Intercept":
-            values = design.common[:, where]
-            sd = spread / values.std(axis=0)
-            normal[term.name] = 0.0, sd if term.levels else sd.item()
-            at_zero += np.sum((sd * values.mean(axis=0)) ** 2)
-    if "Intercept" in model.columns:
-        normal["Intercept"] = float(y.mean()), float(np.sqrt(at_zero))
-    else:
-        at_zero += (WIDTH * y.mean()) ** 2
-        for term in model.terms:
-            if term.levels and term.width == len(term.levels):
-                normal[term.name] = 0.0, float(np.sqrt(at_zero))
-    widths = [spread, np.sqrt(at_zero)]
-    if model.predictor is not None:
-        widths.append(spread / design.x.std())
-    half_normal = dict(zip(model.scales, widths, strict=True))
+    common = {term.name: term.width for term in design.terms}
+    widths = common | scale_widths(design, has_sigma=se is None)
+    if unknown := [name for name in given if name not in widths]:
+        raise ValueError(f"Unknown priors {unknown}. This model has {list(widths)}.")
+    for name, prior in given.items():
+        _check(name, prior, widths[name], is_scale=name not in common)
+    if len(given) == len(widths):
+        return {name: given[name] for name in widths}
+
+    y = y - design.offset
+    # Estimates can agree far better than their standard errors would let them.
+    centre, spread = y.mean(), y.std() if se is None else max(y.std(), np.median(se))
+    mean, sd = coefficient_priors(design, centre, spread, WIDTH)
+    normal = {
+        term.name: (0.0, sd[term.where])
+        if term.levels
+        else (mean[term.where].item(), sd[term.where].item())
+        for term in design.terms
+    }
+    typical_weight = 1 if weights is None else weights.mean()
+    half_normal = {"sigma": float(WIDTH * spread * np.sqrt(typical_weight))}
+    half_normal |= _sd_widths(design, sd, centre, spread)
 
     def default(name: str) -> Prior:
         if name in normal:
             return stats.norm(loc=normal[name][0], scale=normal[name][1])
-        return stats.halfnorm(scale=float(half_normal[name]))
+        return stats.halfnorm(scale=half_normal[name])
 
-    return {name: given[name] if name in given else default(name) for name in names}
+    return {name: given[name] if name in given else default(name) for name in widths}
 
 
-def normal_parameters(model: Model, priors: Mapping[str, Prior]) -> np.ndarray:
+def scale_widths(design: Design, has_sigma: bool) -> dict[str, int]:
+    """How many parameters each prior on a scale covers."""
+    widths = {"sigma": 1} if has_sigma else {}
+    for grouping in design.groupings:
+        widths |= {grouping.sd_name(term): term.width for term in grouping.terms}
+    return widths
+
+
+def normal_parameters(design: Design, priors: Mapping[str, Prior]) -> np.ndarray:
     """Two rows: the prior mean and the prior SD of each common coefficient."""
-    table = np.empty((2, sum(term.width for term in model.terms)))
-    for name, where in model.columns.items():
-        table[0, where], table[1, where] = priors[name].mean(), priors[name].std()
+    table = np.empty((2, design.common.shape[1]))
+    for term in design.terms:
+        prior = priors[term.name]
+        if prior.dist.name != "norm":
+            reason = f"needs a normal prior on {term.name!r}"
+            raise out_of_scope(design.formula, reason, ", priors=...")
+        table[0, term.where], table[1, term.where] = location_and_scale(prior)
     return table
 
 
-def _check(model: Model, name: str, prior: Prior) -> None:
+def location_and_scale(prior: Prior) -> tuple[Any, Any]:
+    """Of a distribution with no shape parameter, as they were given to SciPy."""
+    return (lambda loc=0.0, scale=1.0: (loc, scale))(*prior.args, **prior.kwds)
+
+
+def one_by_one(prior: Prior, width: int) -> list[Prior]:
+    """A prior for each level of a term, whose own prior may hold arrays."""
+    if not any(map(np.ndim, [*prior.args, *prior.kwds.values()])):
+        return [prior] * width
+    return [
+        prior.dist(
+            *(np.broadcast_to(value, width)[k] for value in prior.args),
+            **{key: np.broadcast_to(v, width)[k] for key, v in prior.kwds.items()},
+        )
+        for k in range(width)
+    ]
+
+
+def _sd_widths(
+    design: Design, sd: np.ndarray, centre: float, spread: float
+) -> dict[str, Any]:
+    """As wide as the matching common term's prior is, or would be."""
+    common = {(term.name, term.levels): sd[term.where] for term in design.terms}
+    widths = {}
+    for grouping in design.groupings:
+        for term in grouping.terms:
+            if (term.name, term.levels) in common:
+                width = common[term.name, term.levels]
+            elif term.factors:
+                values = grouping.columns[:, term.where]
+                width = WIDTH * spread / values.std(axis=0)
+            else:
+                width = WIDTH * np.hypot([spread * spans(design).at_zero], centre)
+            widths[grouping.sd_name(term)] = width if term.levels else width.item()
+    return widths
+
+
+def _check(name: str, prior: Prior, width: int, is_scale: bool) -> None:
+    from scipy import stats
+
     if not isinstance(getattr(prior, "dist", None), stats.rv_continuous):
         raise TypeError(
             f"The prior on {name!r} must be a frozen continuous SciPy distribution, "
             "such as stats.norm(0, 10) or stats.halfnorm(scale=1)."
         )
-    width = next((term.width for term in model.terms if term.name == name), 1)
     with np.errstate(invalid="ignore"):
         upper = np.asarray(prior.support()[1])
     if np.isnan(upper).any():
@@ -115,11 +139,5 @@ def _check(model: Model, name: str, prior: Prior) -> None:
         raise ValueError(
             f"The prior on {name!r} has shape {upper.shape}, for {width} parameter(s)."
         )
-    if name in model.scales:
-        if upper <= 0:
-            raise ValueError(f"The prior on {name!r} allows no positive value.")
-    elif prior.dist.name != "norm":
-        raise ValueError(
-            f"The exact solver needs a normal prior on {name!r}. For another, use "
-            f"bmb.Model({model.formula!r}, data, priors=...)."
-        )
+    if is_scale and (upper <= 0).any():
+        raise ValueError(f"The prior on {name!r} allows no positive value.")

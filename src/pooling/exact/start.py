@@ -1,76 +1,136 @@
-"""Rough sizes of the scales, which tell the grid where to begin looking."""
+"""Rough sizes of the scales, which tell the search where to begin looking."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from pooling.exact.algebra import Summary
+from pooling.design import DesignError
+from pooling.exact.roles import Varying
+from pooling.exact.scales import Layout
+from pooling.exact.summary import NEGLIGIBLE, Summary
 
 RUNG = 3.0  # The ratio between neighbouring nodes of the first grid.
 
 
-def pilot_scales(summary: Summary) -> np.ndarray:
-    """Least-squares guesses at the scales. They affect rounding and speed only."""
-    groups, sloped = summary.groups, summary.groups.spread > 0
-    whole = np.vstack([summary.level, summary.trend, summary.within])
-    size = np.linalg.norm(whole, axis=0)
-    # Within groups, the varying slope's own column is nothing but rounding error.
-    varies = np.linalg.norm(summary.within, axis=0) > 1e-13 * size
-    left, rank = _regress(summary.within, varies[:-1])
-    freedom = summary.rows - len(groups.n) - sloped.sum() - rank
-    overall = _regress(whole, size[:-1] > 0)[0]
+@dataclass(frozen=True)
+class Guesses:
+    """Rows of scales, with no correlation. They affect rounding and speed only.
+
+    Attributes
+    ----------
+    pilot
+        From least squares.
+    faint
+        What would move a typical group by no more than its noise does.
+    reach
+        What would explain the gap between the data and beta's prior mean. A scale
+        can grow to do that, which gives the posterior a second mode.
+    """
+
+    pilot: np.ndarray
+    faint: np.ndarray
+    reach: np.ndarray
+
+    @classmethod
+    def of(
+        cls, summary: Summary, layout: Layout, columns: np.ndarray, mean: np.ndarray
+    ) -> "Guesses":
+        """`columns` is ``[X, y]``, and `mean` is beta's prior mean."""
+        roles, along = summary.roles, summary.along_common
+        # The parts of [X, y] that the first k varying columns cannot move, for each k.
+        parts = [summary.within]
+        for k in reversed(range(roles.inner.width)):
+            parts.insert(0, np.linalg.qr(np.vstack([along[:, k], parts[0]]), mode="r"))
+        size = np.linalg.norm(parts[0], axis=0)
+        fits = [_regress(part, size) for part in parts]
+        sigma = _sigma(summary, parts, fits, size[-1]) if layout.has_sigma else 1.0
+
+        pilot, faint, reach = np.zeros((3, layout.size))
+        gap = np.append(-mean, 1)
+        if layout.has_sigma:
+            pilot[0] = faint[0] = sigma
+            reach[0] = np.linalg.norm(parts[0] @ gap) / np.sqrt(summary.rows)
+        for varying in [roles.inner, roles.parent, *roles.crossed]:
+            if varying.position < 0:
+                continue
+            at = layout.sds(varying.position)
+            lever = np.linalg.norm(varying.columns, axis=0) / np.sqrt(varying.count)
+            faint[at] = sigma / lever
+            if varying is roles.inner:
+                own = _rms(summary.triangle.diagonal(axis1=1, axis2=2))
+                own = np.where(own > 0, own, lever)
+                left = [along[:, k] @ fits[k][0] for k in range(varying.width)]
+                pilot[at], far = _rms(np.transpose(left)) / own, _rms(along @ gap)
+                reach[at] = np.maximum(far.max() / lever, far / own)
+            else:
+                pilot[at] = _spread(varying, columns @ fits[0][0])
+                reach[at] = _spread(varying, columns @ gap)
+        pilot = np.maximum(pilot, faint / RUNG)
+        return cls(pilot, faint, np.max([pilot, faint, reach], axis=0))
+
+    def bounds(self, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+        """Far past anything the data could ask. The algebra divides by sigma."""
+        lowest = np.zeros(layout.size)
+        lowest[: layout.has_sigma] = 1e-9 * self.pilot[: layout.has_sigma]
+        return lowest, 1e13 * self.reach
+
+    def ladders(self, layout: Layout, rows: int) -> list[np.ndarray]:
+        """The first nodes of a grid, for each scale."""
+        ladders = []
+        for k, (lowest, highest) in enumerate(zip(*self.bounds(layout), strict=True)):
+            is_sigma = layout.has_sigma and k == 0
+            low = self.faint[k] / (RUNG if is_sigma else RUNG**2)
+            count = np.log(self.reach[k] / low) / np.log(RUNG) + 1.5
+            rungs = low * RUNG ** np.arange(count)
+            ladders.append(np.array([lowest, *rungs, 30 * rungs[-1], highest]))
+            if is_sigma:
+                # With many rows it is sharply known, so start with close nodes.
+                steps = np.array([-9, -3, 3, 9]) / np.sqrt(2 * rows)
+                close = self.pilot[0] * np.exp(steps[np.abs(steps) < 0.5])
+                ladders[0] = np.union1d(ladders[0], close)
+        return ladders
+
+
+def _sigma(
+    summary: Summary,
+    parts: list[np.ndarray],
+    fits: list[tuple[np.ndarray, int]],
+    size: float,
+) -> float:
+    used = np.count_nonzero(summary.triangle.diagonal(axis1=1, axis2=2))
+    freedom = summary.rows - used - fits[-1][1]
     if freedom > 0:
-        sigma = np.linalg.norm(summary.within @ left) / np.sqrt(freedom)
+        sigma = np.linalg.norm(parts[-1] @ fits[-1][0]) / np.sqrt(freedom)
     else:
-        sigma = np.linalg.norm(whole @ overall) / np.sqrt(summary.rows)
-    if sigma <= 1e-14 * size[-1] / np.sqrt(summary.rows):
-        raise ValueError(
+        sigma = np.linalg.norm(parts[0] @ fits[0][0]) / np.sqrt(summary.rows)
+    if sigma <= 1e-14 * size / np.sqrt(summary.rows):
+        raise DesignError(
             "The predictors and groups fit the outcome perfectly, to within "
             "rounding, so there is no noise from which to estimate sigma."
         )
-    omegas = [_rms(summary.level @ overall) / _rms(groups.root_n)]
-    if sloped.any():
-        omegas.append(_rms(summary.trend @ overall) / _rms(groups.spread))
-    return np.array([sigma, *omegas])
+    return float(sigma)
 
 
-def first_nodes(
-    summary: Summary, prior_mean: np.ndarray, pilot: np.ndarray
-) -> list[np.ndarray]:
-    """For each scale, a ladder from zero to far past anything the data could ask.
+def _spread(varying: Varying, residuals: np.ndarray) -> np.ndarray:
+    """The size of the groups' slopes on each column, taken alone."""
+    totals = [np.bincount(varying.index, c * residuals) for c in varying.columns.T]
+    squares = [np.bincount(varying.index, column**2) for column in varying.columns.T]
+    return np.linalg.norm(totals, axis=1) / np.linalg.norm(squares, axis=1)
 
-    The close rungs reach the gap between the data and beta's prior mean: a scale
-    can grow to explain that gap, which gives the posterior a second mode.
+
+def _rms(values: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.mean(values**2, axis=0))
+
+
+def _regress(columns: np.ndarray, whole: np.ndarray) -> tuple[np.ndarray, int]:
+    """``(-beta, 1)`` for the last column on the others, and their rank.
+
+    A column that is negligible beside its `whole` length is left out.
     """
-    groups, sigma = summary.groups, pilot[0]
-    gap = np.append(-prior_mean, 1)
-    level, trend = _rms(summary.level @ gap), _rms(summary.trend @ gap)
-    reach = max(level, trend, sigma) / _rms(groups.root_n)
-    spans = [(sigma / RUNG, max(reach, sigma))]
-    spans.append((sigma / _rms(groups.root_n) / RUNG**2, max(reach, pilot[1])))
-    if len(pilot) > 2:
-        lever = _rms(np.hypot(groups.lean, groups.spread))
-        slope = max(level / lever, trend / _rms(groups.spread), sigma / lever, pilot[2])
-        spans.append((sigma / lever / RUNG**2, slope))
-    ladders = []
-    for low, high in spans:
-        rungs = low * RUNG ** np.arange(np.log(high / low) / np.log(RUNG) + 1.5)
-        ladders.append(np.concatenate([[0], rungs, rungs[-1] * np.array([30, 1e12])]))
-    # The algebra divides by sigma, so its ladder stops just short of zero.
-    ladders[0][0] = 1e-9 * sigma
-    # With many rows sigma is sharply known, so start with close nodes around it.
-    steps = np.array([-9, -3, 3, 9]) / np.sqrt(2 * summary.rows)
-    ladders[0] = np.union1d(ladders[0], sigma * np.exp(steps[np.abs(steps) < 0.5]))
-    return ladders
-
-
-def _rms(values: np.ndarray) -> float:
-    return float(np.sqrt(np.mean(values**2)))
-
-
-def _regress(columns: np.ndarray, use: np.ndarray) -> tuple[np.ndarray, int]:
-    """``(-beta, 1)`` for the last column on those in `use`, and their rank."""
-    predictors = columns[:, :-1][:, use]
-    size = np.linalg.norm(predictors, axis=0)
-    beta, _, rank, _ = np.linalg.lstsq(predictors / size, columns[:, -1])
+    size = np.linalg.norm(columns[:, :-1], axis=0)
+    use = size > NEGLIGIBLE * whole[:-1]
+    predictors = columns[:, :-1][:, use] / size[use]
+    beta, _, rank, _ = np.linalg.lstsq(predictors, columns[:, -1])
     weights = np.append(np.zeros(len(use)), 1)
-    weights[:-1][use] = -beta / size
+    weights[:-1][use] = -beta / size[use]
     return weights, int(rank)
