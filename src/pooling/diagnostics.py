@@ -1,8 +1,9 @@
 """The bar that every fit in the book must clear, and its test against known values."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import arviz_stats as azs
 import pandas as pd
 import xarray as xr
 
@@ -13,26 +14,73 @@ MIN_CHAINS = 4
 MAX_MONTE_CARLO_ERRORS = 5
 
 
-def problems(fit: xr.DataTree, var_names: Sequence[str] | None = None) -> list[str]:
-    """Each way in which `fit` misses the bar, in words; empty if it clears it."""
+class Worst(NamedTuple):
+    """The worst value of a diagnostic, and the parameter that has it."""
+
+    value: float
+    parameter: str
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    chains: int
+    r_hat: Worst
+    bulk: Worst
+    tail: Worst
+    divergences: int
+
+    @property
+    def effective_size(self) -> float:
+        return min(self.bulk.value, self.tail.value)
+
+    @property
+    def problems(self) -> list[str]:
+        """Each way in which the fit misses the bar, in words."""
+        found = []
+        if self.chains < MIN_CHAINS:
+            found.append(f"there are {self.chains} chains, not {MIN_CHAINS}")
+        if self.r_hat.value > MAX_R_HAT:
+            found.append(f"R-hat is {self.r_hat.value:.3f} for {self.r_hat.parameter}")
+        for kind, (size, name) in {"bulk": self.bulk, "tail": self.tail}.items():
+            if size < MIN_ESS:
+                found.append(
+                    f"the {kind} effective sample size is {size:.0f} for {name}"
+                )
+        if self.divergences:
+            found.append(f"{self.divergences} of the draws diverged")
+        return found
+
+    @property
+    def shortfall(self) -> float:
+        """How far the fit is from the bar: zero if it clears it."""
+        return (
+            max(0, (self.r_hat.value - MAX_R_HAT) / (MAX_R_HAT - 1))
+            + max(0, MIN_ESS / max(self.effective_size, 1) - 1)
+            + self.divergences / 10
+        )
+
+
+def diagnose(fit: xr.DataTree, var_names: Sequence[str] | None = None) -> Diagnostics:
+    # Imported here, as it takes a second that the exact solver's users need not wait.
+    import arviz_stats as azs
+
     table = azs.summary(fit, var_names, kind="diagnostics", round_to="none")
-    found = []
-    if (chains := fit["posterior"].sizes["chain"]) < MIN_CHAINS:
-        found.append(f"there are {chains} chains, not {MIN_CHAINS}")
     # A chain that never moved has no R-hat, and must not pass for want of one.
     r_hat = table["r_hat"].fillna(float("inf"))
-    if r_hat.max() > MAX_R_HAT:
-        found.append(f"R-hat is {r_hat.max():.3f} for {r_hat.idxmax()}")
-    for kind in ("bulk", "tail"):
-        ess = table[f"ess_{kind}"].fillna(0)
-        if ess.min() < MIN_ESS:
-            lowest = f"{ess.min():.0f} for {ess.idxmin()}"
-            found.append(f"the {kind} effective sample size is {lowest}")
-    if "sample_stats" in fit and "diverging" in fit["sample_stats"]:
-        divergences = int(fit["sample_stats"]["diverging"].sum())
-        if divergences:
-            found.append(f"{divergences} of the draws diverged")
-    return found
+    bulk, tail = (table[f"ess_{kind}"].fillna(0) for kind in ("bulk", "tail"))
+    diverges = "sample_stats" in fit and "diverging" in fit["sample_stats"]
+    return Diagnostics(
+        fit["posterior"].sizes["chain"],
+        Worst(r_hat.max(), r_hat.idxmax()),
+        Worst(bulk.min(), bulk.idxmin()),
+        Worst(tail.min(), tail.idxmin()),
+        int(fit["sample_stats"]["diverging"].sum()) if diverges else 0,
+    )
+
+
+def problems(fit: xr.DataTree, var_names: Sequence[str] | None = None) -> list[str]:
+    """Each way in which `fit` misses the bar, in words; empty if it clears it."""
+    return diagnose(fit, var_names).problems
 
 
 def assert_converged(fit: xr.DataTree, var_names: Sequence[str] | None = None) -> None:

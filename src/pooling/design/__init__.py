@@ -12,6 +12,7 @@ from pooling.design.identify import (
     groups_varying,
     is_nested,
 )
+from pooling.design.lines import Lines
 from pooling.design.matrices import Design, Grouping, Term, outcome_values
 from pooling.design.widths import Spans, coefficient_priors, spans
 
@@ -24,6 +25,7 @@ __all__ = [
     "Formula",
     "GroupDraws",
     "Grouping",
+    "Lines",
     "Product",
     "Spans",
     "Term",

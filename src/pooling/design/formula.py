@@ -9,11 +9,11 @@ from typing import Any
 from formulae import model_description
 
 from pooling.design.errors import DesignError
-from pooling.design.functions import ALLOWED
+from pooling.design.functions import ALLOWED, CODINGS
 
 MAX_CHARACTERS = 5000
 RESERVED = {"Intercept", "sigma", "chain", "draw", "1", "__obs__"}
-RESERVED |= {"alpha", "nu", "threshold"}
+RESERVED |= {"alpha", "kappa", "nu", "threshold"}
 
 _END = "end_of_formula"
 _QUOTED = r"""`[^`]*`|'[^']*'|"[^"]*\""""
@@ -167,6 +167,11 @@ class Formula:
     def predictors(self) -> tuple[str, ...]:
         """The columns that the terms read."""
         return tuple(dict.fromkeys(c for f in self.factors for c in f.columns))
+
+    @property
+    def coded(self) -> set[str]:
+        """The columns that a call such as C() makes into categories."""
+        return {c for f in self.factors if f.function in CODINGS for c in f.columns}
 
     @property
     def groups(self) -> tuple[str, ...]:

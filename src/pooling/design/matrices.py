@@ -185,7 +185,7 @@ def _typed(formula: Formula, data: pd.DataFrame, name: str) -> Any:
     values = columns.column(data, name)
     if is_numeric_dtype(values):
         floats = columns.numbers(data, name)
-        return values.to_numpy() if name in _coded(formula) else floats
+        return values.to_numpy() if name in formula.coded else floats
     codes, labels = columns.levels(data, name)
     if len(labels) < 2:
         raise DesignError(f"Column {name!r} has one level only. Leave it out.")
@@ -204,10 +204,6 @@ def _like(fitted: pd.Series, rows: pd.DataFrame) -> Any:
         raise DesignError(f"Column {name!r} has levels not in the fit: {unseen}.")
     # Unordered, or C() would insist that the new rows hold every level.
     return pd.Categorical.from_codes(places[codes], fitted.dtype.categories)
-
-
-def _coded(formula: Formula) -> set[str]:
-    return {c for f in formula.factors if f.function in CODINGS for c in f.columns}
 
 
 def _check_size(formula: Formula, frame: pd.DataFrame) -> None:

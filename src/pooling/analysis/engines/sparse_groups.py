@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
-from formulae.categorical import CategoricalBox, Encoding  # type: ignore[import-untyped]
+from formulae.categorical import CategoricalBox, Encoding
 from scipy.sparse import csr_array, eye_array
 
 

@@ -1,0 +1,37 @@
+"""A predictor that changes within groups, times one that does not: time by treatment."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from pooling.analysis.audit.rival import Rival, added_terms_test, as_asked, asking_for
+from pooling.analysis.engines.screen import Screened
+from pooling.analysis.roles import main_effects
+from pooling.design import groups_varying
+
+KIND = "interaction"
+LEVEL = 0.01
+SPLIT = 0.1
+
+
+def rivals(base: Screened) -> Iterator[Rival]:
+    study, effects = base.study, main_effects(base.study)
+    tried = {term.columns for term in study.design.terms}
+    for grouping in sorted(study.design.groupings, key=lambda each: len(each.labels)):
+        changes = {f: groups_varying(grouping.index, v) for f, v in effects.items()}
+        for inner, outer in permutations(effects, 2):
+            columns = (inner.columns[0], outer.columns[0])
+            both = frozenset({*inner.columns, *outer.columns})
+            if changes[inner] < 2 or changes[outer] or both in tried:
+                continue
+            tried.add(both)
+            formula = study.model.formula.with_terms((inner, outer))
+            request = asking_for(study, formula)
+            yield Rival(
+                columns,
+                f"With {inner.name} by {outer.name}",
+                f"The effect of {inner.name} depends on {outer.name}.",
+                request,
+                as_asked(study, request),
+                added_terms_test(len(grouping.labels)),
+                split=SPLIT,
+            )

@@ -1,0 +1,159 @@
+"""A study as a Bambi model that is easy to sample, and its draws turned back.
+
+Bambi gets plain numeric columns under names of our own. So no name from a file reaches
+its parser, and a varying product is one column, which it would otherwise build wrongly.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bambi as bmb
+import numpy as np
+import pandas as pd
+import pymc as pm
+import xarray as xr
+
+from pooling.analysis.engines.sparse_groups import sparse
+from pooling.analysis.model import LKJ_ETA
+from pooling.analysis.priors import Prior
+from pooling.analysis.study import Study
+from pooling.correlation import correlate
+from pooling.design import Draws, GroupDraws
+
+
+class Translation:
+    """The common coefficients are ``start + basis @ w``, for the sampled `w`.
+
+    Divided by their SDs, independent normal priors are the same in every direction. So
+    the basis may turn them until its columns are orthogonal, which changes no model and
+    spares the sampler a ridge when a predictor is far from zero or part of a product.
+    """
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.design = study, study.anchored
+        self.ordered = "threshold" in study.model.priors
+        self.table: dict[str, Any] = {"y": study.y, **study.known}
+        self.priors: dict[str, Any] = {}
+        terms = ["0", *self._common(), *self._varying()]
+        family = study.model.family
+        for name in family.own:
+            self.priors[name] = _bambi(study.model.priors[name])
+        if family.kind != "numbers" and family.kind != "positive":
+            self.table["y"] = study.y.astype(int)
+        if self.ordered:
+            self.table["y"] = pd.Categorical(self.table["y"], ordered=True)
+            self.priors["threshold"] = _bambi(
+                study.model.priors["threshold"],
+                transform=pm.distributions.transforms.ordered,
+            )
+        outcome = "p(y, trials)" if family.column == "trials" else "y"
+        formulas = [f"{outcome} ~ {' + '.join(terms)}"]
+        if family.column == "se":
+            formulas.append("sigma ~ 0 + offset(log(se))")
+        self.model = bmb.Model(
+            bmb.Formula(*formulas),
+            pd.DataFrame(self.table),
+            family=family.bambi,
+            priors=self.priors,
+            center_predictors=False,
+            extra_namespace={"sparse": sparse},
+        )
+        if study.model.has_correlations:
+            correlate(self.model, LKJ_ETA)
+
+    def _common(self) -> list[str]:
+        design, model = self.design, self.study.model
+        priors = {
+            term.where.start + level: model.priors[term.name].at(level)
+            for term in design.terms
+            if term.name in model.priors
+            for level in range(term.width)
+        }
+        normal = [k for k, prior in priors.items() if prior.name == "Normal"]
+        others = [k for k in priors if k not in normal]
+        # Thresholds take the intercept's place, and their priors apply at the means.
+        self.means = design.common.mean(axis=0) * self.ordered
+        columns = design.common - self.means
+        self.start = np.zeros(columns.shape[1])
+        self.start[normal] = [priors[k].args["mu"] for k in normal]
+        sds = np.array([priors[k].args["sigma"] for k in normal])
+        _, sizes, turn = np.linalg.svd(columns[:, normal] * sds, full_matrices=False)
+        spread = model.family.location(self.study.y, design.offset, self.study.known)[1]
+        sizes /= np.sqrt(len(columns)) * spread
+        self.basis = np.zeros((len(self.start), len(priors)))
+        self.basis[normal, : len(normal)] = sds[:, None] * turn.T / sizes
+        self.basis[others, range(len(normal), len(priors))] = 1
+
+        self.table["fixed"] = design.offset + columns @ self.start
+        names = [f"x{k}" for k in range(len(priors))]
+        self.table |= dict(zip(names, (columns @ self.basis).T, strict=True))
+        self.names = names[len(normal) :]
+        self.priors |= {
+            n: _bambi(priors[k]) for n, k in zip(self.names, others, strict=True)
+        }
+        if normal:
+            # One variable for them all compiles sooner than one each.
+            joint = f"c({', '.join(names[: len(normal)])})" if normal[1:] else names[0]
+            self.names.insert(0, joint)
+            self.priors[joint] = bmb.Prior("Normal", mu=0, sigma=sizes)
+        terms = list(self.names)
+        for k, name in enumerate(self.names):
+            # Bambi refuses a constant column, unless it is its own intercept.
+            if name in self.table and np.ptp(self.table[name]) == 0:
+                terms[k] = self._as_intercept(k, name)
+        return [*terms, "offset(fixed)"]
+
+    def _as_intercept(self, place: int, name: str) -> str:
+        value, prior = self.table[name][0], self.priors.pop(name)
+        if prior.name == "Normal":
+            self.basis[:, int(name[1:])] /= value
+            prior.update(sigma=prior.args["sigma"] * abs(value))
+        self.names[place], self.priors["Intercept"] = "Intercept", prior
+        return "1"
+
+    def _varying(self) -> list[str]:
+        parts = []
+        for g, grouping in enumerate(self.design.groupings):
+            self.table[f"g{g}"] = pd.Categorical(grouping.index, ordered=True)
+            for term in grouping.terms:
+                prior = self.study.model.priors[grouping.sd_name(term)]
+                for level in range(term.width):
+                    k = term.where.start + level
+                    self.table[f"z{g}_{k}"] = grouping.columns[:, k]
+                    self.priors[f"z{g}_{k}|sparse(g{g})"] = bmb.Prior(
+                        "Normal", mu=0, sigma=_bambi(prior.at(level))
+                    )
+            names = (f"z{g}_{k}" for k in range(grouping.columns.shape[1]))
+            parts.append(f"(0 + {' + '.join(names)}|sparse(g{g}))")
+        return parts
+
+    def draws(self, posterior: xr.Dataset) -> Draws:
+        """The draws for `study.anchored`."""
+        count = posterior.sizes["chain"] * posterior.sizes["draw"]
+
+        def flat(name: str) -> np.ndarray:
+            return posterior[name].to_numpy().reshape(count, -1)
+
+        sampled = np.hstack([np.empty((count, 0)), *map(flat, self.names)])
+        common = self.start + sampled @ self.basis.T
+        own = {name: flat(name)[:, 0] for name in self.study.model.family.own}
+        if self.ordered:
+            own["threshold"] = flat("threshold") + (common @ self.means)[:, None]
+        groupings = []
+        for g, grouping in enumerate(self.design.groupings):
+            by, size = f"sparse(g{g})", grouping.columns.shape[1]
+            names = [f"z{g}_{k}|{by}" for k in range(size)]
+            ties = None
+            if self.study.model.correlated and size > 1:
+                ties = np.tile(np.eye(size), (count, 1, 1))
+                for i, j in zip(*np.triu_indices(size, 1), strict=True):
+                    pair = flat(f"cor(z{g}_{i},z{g}_{j}|{by})")[:, 0]
+                    ties[:, i, j] = ties[:, j, i] = pair
+            sds = np.hstack([flat(f"{name}_sigma") for name in names])
+            groupings.append(GroupDraws(sds, ties, np.stack([*map(flat, names)])))
+        return Draws(common, tuple(groupings), own)
+
+
+def _bambi(prior: Prior, **more: Any) -> bmb.Prior:
+    args: Mapping[str, Any] = {k: np.asarray(v) for k, v in prior.args.items()}
+    return bmb.Prior(prior.name, **args, **more)
