@@ -8,7 +8,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from pooling.reading import MAX_ROWS, InputError, read_study
+from pooling.reading import MAX_ROWS, InputError, read_columns, read_study
 
 ROWS = [["g", "x", "y"], [1, 1.5, 10], [1, 2, 20], ["01", 3, 35], ["01", "4,5", 40]]
 EXPECTED = {
@@ -158,7 +158,7 @@ def test_value_labels_and_user_missing_values(tmp_path, write, suffix):
     assert study.outcome_levels == ("No", "Yes")
     assert study.data.y.tolist() == [1, 0, 0, 1, 1, 0]
     assert [row.line for row in study.dropped] == [7]
-    assert '"1 = low", "5 = high"' in study.notes[0]
+    assert "some have labels" in study.notes[0]
     with pytest.raises(InputError, match='Did you mean "mood"'):
         read(path, predictors="mod")
 
@@ -172,6 +172,74 @@ def test_a_truncated_file(tmp_path, write, suffix):
     path.write_bytes(path.read_bytes()[:300])
     with pytest.raises(InputError, match="cannot be opened"):
         read(path)
+
+
+def spss(tmp_path, x, labels=None, **declared):
+    path = tmp_path / "survey.sav"
+    frame = pd.DataFrame({"g": [1, 2] * len(x), "x": x * 2, "y": range(2 * len(x))})
+    labels = {"x": labels} if labels else None
+    pyreadstat.write_sav(frame, path, variable_value_labels=labels, **declared)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("x", "labels", "options"),
+    [
+        ([20, 50, 97, 99], {99: "Weigerung"}, "x=99"),
+        ([-1, 0, 3, 8], {-1: "Not asked"}, "x=-1"),
+        ([20, 30, 98, 99], {98: "Unsure", 99: "Refused"}, "x=98 --missing x=99"),
+        ([1, 2, 4, 5, 9], {1: "low", 5: "high", 9: "Refused"}, "x=9"),
+        ([1, 2, 1, -8], {1: "yes", 2: "no", -8: "Unsure"}, "x=-8"),
+    ],
+)
+def test_a_labelled_value_at_the_edge_is_a_code(tmp_path, x, labels, options):
+    path = spss(tmp_path, x, labels)
+    with pytest.raises(InputError, match=f"Add --missing {options} to leave"):
+        read_columns(path, values=["x"])
+    without = read_columns(path, values=["x"], missing=options.split(" --missing "))
+    assert len(without.dropped) == 2 * options.count("=")
+    assert read_columns(path, values=["x"], missing=["x="]).dropped == ()
+
+
+@pytest.mark.parametrize(
+    ("x", "labels", "expected"),
+    [
+        ([2, 3, 4, 5], {1: "low", 5: "high"}, [2, 3, 4, 5]),
+        ([-2, 0, 2], {0: "no change"}, [-2, 0, 2]),
+        ([10, 20, 30], {10: "a", 20: "b", 30: "c"}, ["a", "b", "c"]),
+        ([1, 2, 4], {1: "a", 2: "b", 3: "c", 4: "d"}, ["a", "b", "d"]),
+        ([1, 5], {1: "yes", 5: "no"}, ["yes", "no"]),
+    ],
+)
+def test_labels_that_are_no_codes(tmp_path, x, labels, expected):
+    records = read_columns(spss(tmp_path, x, labels), values=["x"])
+    assert records.data.x.tolist() == expected * 2
+    assert records.doubts == ()
+
+
+def test_a_labelled_scale_is_numbers_as_the_outcome_of_a_study(tmp_path):
+    path = spss(tmp_path, [3, 1, 2], {1: "low", 2: "middling", 3: "high"})
+    assert read(path, outcome="x", predictors=()).data.y.tolist() == [3, 1, 2] * 2
+
+
+def test_nominal_says_nothing_if_every_column_is(tmp_path):
+    for y, doubts in [("nominal", 0), ("scale", 1)]:
+        measures = {"g": "nominal", "x": "nominal", "y": y}
+        path = spss(tmp_path, [1, 2, 3], variable_measure=measures)
+        assert len(read_columns(path, values=["x"]).doubts) == doubts
+
+
+def test_statas_months_are_dates_and_its_years_are_numbers(tmp_path):
+    path = tmp_path / "panel.dta"
+    frame = pd.DataFrame({"month": [768, 769, 770], "year": [2022, 2023, 2024]})
+    pyreadstat.write_dta(frame, path, variable_format={"month": "%tm", "year": "%ty"})
+    with pytest.raises(InputError, match=r"dates or times.*--categorical month"):
+        read_columns(path, values=["month"])
+    data = read_columns(path, values=["month", "year"], categorical=["month"]).data
+    assert data.to_dict("list") == {
+        "month": ["768", "769", "770"],
+        "year": [2022, 2023, 2024],
+    }
 
 
 def test_too_many_observations(tmp_path):

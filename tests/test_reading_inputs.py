@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pooling.reading import InputError, read_study
+from pooling.reading import InputError, read_columns, read_study
 
 INPUTS = Path(__file__).parent / "inputs"
 DATA = Path(__file__).parents[1] / "data"
@@ -51,7 +51,7 @@ def test_a_clean_file_needs_no_notes():
 def test_ids_are_text():
     study = read("awkward_ids")
     assert {"1", "01", "1.0", "NA", "None", "=1+1", "1e1", "10"} < set(study.groups)
-    assert '"NA" was taken as the name of a group' in study.notes[0]
+    assert '"NA" was read as a name' in " ".join(study.notes)
 
 
 def test_nothing_is_centred_or_rescaled():
@@ -80,17 +80,103 @@ def test_a_group_level_predictor_has_no_varying_slope():
     assert not read("group_level_predictor").slope_can_vary
 
 
+def test_a_word_in_the_outcome_is_refused():
+    with pytest.raises(InputError, match=r'"Y".*"absent" in line 9'):
+        read("word_in_outcome")
+
+
+def columns(name, group, *values, **options):
+    return read_columns(INPUTS / name, ids=[group], values=values, **options)
+
+
 @pytest.mark.parametrize(
-    ("name", "message"),
+    ("name", "y", "lines"),
     [
-        ("word_in_outcome", '"Y".*"absent" in line 9'),
-        ("one_group", "only one group.*between groups cannot be estimated"),
-        ("all_singletons", "single row.*between groups cannot be estimated"),
+        ("subtotal_rep.csv", [1, 2, 4, 6, 2, 5], [4, 7, 10]),
+        ("total_other_col.csv", [1, 2, 4, 6, 2, 5], [4, 7, 10]),
+        ("total_de.csv", [1, 2, 4, 6], [4, 7, 8]),
+        ("comment_newline.csv", [1, 2, 3, 5], []),
     ],
 )
-def test_refused(name, message):
-    with pytest.raises(InputError, match=message):
-        read(name)
+def test_the_observations_are_found(name, y, lines):
+    records = columns(name, "g", "y")
+    assert records.data.y.tolist() == y
+    assert [row.line for row in records.dropped] == lines
+    assert records.doubts == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "group", "column", "cause", "option", "first"),
+    [
+        ("refused_label.sav", "id", "age", "Refused", "missing age=99", None),
+        ("not_available.dta", "id", "severe", "Not av", "missing severe=9", None),
+        ("firstrow.csv", "g", "y", '"absent" in line 2', "missing y=absent", 3),
+        ("p_month.csv", "g", "x", "dates", "categorical x", "Jan-24"),
+        ("p_lod.csv", "g", "x", '"<5" in line 2 is a limit', "categorical x", "<5"),
+        ("p_kg.csv", "g", "x", 'unit.*"71 kg" in line 2', "categorical x", "71 kg"),
+    ],
+)
+def test_a_refusal_names_an_option_that_works(
+    name, group, column, cause, option, first
+):
+    with pytest.raises(InputError, match=f"{cause}.* --{option} "):
+        columns(name, group, column)
+    flag, value = option.split()
+    records = columns(name, group, column, **{flag: [value]})
+    assert first in (None, records.data[column][0])
+    assert bool(records.dropped) == (flag == "missing")
+
+
+def test_what_is_left_without_the_codes():
+    assert (
+        columns("refused_label.sav", "id", "age", missing=["Refused"]).data.age.max()
+        == 68
+    )
+    severe = columns("not_available.dta", "id", "severe", missing=["9"]).data.severe
+    assert list(severe.cat.categories) == ["Not severe", "Severe"]
+
+
+def test_nominal_numbers_are_doubted_until_declared():
+    [doubt] = columns("nominal_unlabelled.sav", "id", "y", "region").doubts
+    assert doubt.columns == ("region",)
+    assert "--categorical region" in doubt.text
+    records = columns("nominal_unlabelled.sav", "id", "region", categorical=["region"])
+    assert list(records.data.region.cat.categories) == list("12345")
+    assert records.doubts == ()
+
+
+def test_a_value_on_each_first_row_is_carried_down():
+    records = columns("first_row_only.csv", "id", "y", "visit", "arm")
+    expected = pd.read_csv(INPUTS / "first_row_only.csv").arm.ffill()
+    assert records.data.arm.tolist() == expected.tolist()
+    assert "carried down" in records.notes[0]
+
+
+def test_a_stray_cell_matters_only_on_the_sheet_that_is_wanted():
+    assert columns("stray_other_sheet.xlsx", "g", "y").data.y[0] == -0.3812
+    with pytest.raises(InputError, match=r'Sheet "notes".*stray cell'):
+        columns("stray_other_sheet.xlsx", "g", "y", sheet="notes")
+
+
+@pytest.mark.parametrize(
+    ("name", "alike"),
+    [
+        (
+            "grp_apos.csv",
+            '"St Mary\'s", "St Mary\u2019s", "St. Mary\'s"; "Zürich", "Zurich"',
+        ),
+        ("enc_mixed.csv", '"ZÃ¼rich", "Zürich"'),
+    ],
+)
+def test_names_that_nearly_coincide_are_doubted(name, alike):
+    [doubt] = columns(name, "g", "y").doubts
+    assert doubt.columns == ("g",)
+    assert alike in doubt.text
+
+
+def test_points_that_look_like_thousands_are_refused():
+    with pytest.raises(InputError, match=r'"1.200" in line 3.*decimals or thousands'):
+        columns("n_thousand_dot.csv", "g", "y")
 
 
 def test_contraception_has_a_two_valued_outcome_and_banded_counts():

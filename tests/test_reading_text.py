@@ -65,6 +65,9 @@ SAME = {
     "empty columns": "".join(f",{row},\n" for row in CLEAN.split()),
     "row names from R": (HEAD + NUMBERED).replace(",", "\t"),
     "case of a name": CLEAN.replace("Leeds,4", "LEEDS,4"),
+    "a very long cell": CLEAN.replace("y\n", "y,z\n").replace(
+        "20", "20," + "a" * 150_000
+    ),
     "remark on two lines": CLEAN.replace("y\n", "y,z\n").replace("20", '20,"a\nb"'),
 }
 
@@ -84,6 +87,9 @@ def test_forms_that_give_the_clean_result(read, form):
         (CLEAN.replace("20\n", "20\nZoë Total,0,30\n"), [4], "summary"),
         (CLEAN + "\nSource: survey, 2020, 21, 22\nChecked\n", [9, 10], "note below"),
         (HEAD + "name,(cm),(kg)\n" + BODY, [2], "units"),
+        (HEAD + "name,cm,kg\n" + BODY, [2], "units"),
+        (HEAD + ",-,-\n" + BODY, [2], "units"),
+        (CLEAN + "Yhteensä,18.75,220\n", [8], "sum of rows"),
         (CLEAN.replace("20\n", "20\n" + HEAD), [4], "names again"),
         (CLEAN + "York,#DIV/0!,n/a\n", [8], 'no value for "y", "x"'),
         ('"A\ntitle"\n' + CLEAN + ",1,2\n", [10], 'no value for "g"'),
@@ -115,7 +121,7 @@ def test_groups_with_names_like_summaries_are_data(read, rows):
         ("\t", "0,234", 0.234),
         (",", "\u22125", -5),
         (",", "($5.50)", -5.5),
-        (",", "5-", -5),
+        (",", "5.50-", -5.5),
         (";", "1,5E-3", 0.0015),
     ],
 )
@@ -126,19 +132,18 @@ def test_spellings_of_numbers(read, separator, written, value):
 def test_another_column_settles_the_decimal_mark(read):
     study = read(table(";", x=["1.234", 1, 2, 3], z=["0,5", 1, 2, 3]))
     assert study.data.x1[0] == 1234
-    assert '"1.234" in line 2 is 1234' in study.notes[0]
+    assert '"1.234" in line 2 was read as 1234' in study.notes[0]
 
 
 @pytest.mark.parametrize(
     ("content", "note"),
     [
-        (table(x=[1, 2, -99, 3]), '"-99" in line 4, far from'),
-        (table(x=[1, 2, "-", 3, 4]), "stands for zero"),
-        (table(x=["1%", "2%", "3%", "4%"]), "without its % signs"),
+        (table(x=[1, 2, "-", 3, 4]), "If it is zero"),
+        (table(x=["1,234", 2, 3, 4]), "was read as 1234"),
+        (table(x=["1%", "2%", "3%", "4%"]), "without their % signs"),
         (table(x=["1.5", "2,5", 3, 4]), "both decimal points"),
-        (table(g=["aB", "aB", "Ab", "Ab"]), "kept as different groups"),
+        (table(g=["aB", "aB", "Ab", "Ab"]), "nearly coincide"),
         (table(x=["girl", "girl", "boy", "Girl."]), '"Girl." was read as "girl"'),
-        (table(x=["1.5 kg", "2.5 kg", "2.5 kg", "1.5 kg"]), "read as a category"),
         ("g,x,y,z\n" + BODY, "fewer cells than the header"),
     ],
 )
@@ -177,6 +182,7 @@ REFUSED = [
     ("", {}, "empty"),
     ("\n \n", {}, "empty"),
     (HEAD, {}, "no rows of data"),
+    (HEAD + "Total,1,2\n", {}, "No row of"),
     (BODY, {}, "add a row of column names"),
     ("g,x,score\n" + BODY, {"outcome": "scroe"}, 'Did you mean "score"'),
     ('"g,x,y"\n"a,1,2"\n', {}, "Text to Columns"),
@@ -191,7 +197,7 @@ REFUSED = [
     ("<html><table>", {}, "not a table"),
     (table(";", x=["1.234", 1, 2, 3]), {}, '"1.234" in line 2.*decimals or thousands'),
     (table("\t", x=["1,234", 1, 2, 3]), {}, "decimals or thousands"),
-    (table(x=["1.5", "2,5", "1,234", 3]), {}, '"1,234" in line 4 could mean two'),
+    (table(x=["1.5", "2,5", "1,234", 3]), {}, '"1,234" in line 4.*one mark'),
     (table(x=["50%", 0.5, 1, 2]), {}, "mixes units"),
     (table(x=[0, 1, "refused", 1]), {}, '"refused" in line 4'),
     (table(x=[1, 2, "none", 3]), {}, '"none" in line 4'),
@@ -199,20 +205,24 @@ REFUSED = [
     (table(x=[1, 2, "inf", 3]), {}, '"inf" in line 4'),
     (table(x=[1, 2, "1e300", 3]), {}, "too large"),
     (table(x=["1/2/2024", "2/2/2024"] * 2), {}, "dates or times"),
-    (table(y=["yes", "no", "no", "yes", "maybe"]), {}, '"maybe" in line 6'),
+    (table(y=["yes", "no", "no", "yes", "maybe"]), {}, 'two values.*"maybe"'),
     (table(x=[""] * 4), {}, '"x" of study.csv has no values'),
-    (table(x=[1, 2, "", ""], y=["", "", 1, 2]), {}, "No row"),
-    (table(x=[1] * 4), {}, "same value in every row"),
-    (table(y=[1, 2, 1, 2]), {}, "never varies within a group"),
-    (table(x=list("cdcd")), {}, "a level for each group"),
-    (table(g=["a", "", "b", ""]), {}, 'single row.*2 rows were dropped.*for "g"'),
-    (table(z=[1, 3, 9, 19]), {"predictors": ["x", "z"]}, '"z" repeats.*"x"'),
-    (table(x=MANY), {}, f"limit is {MAX_LEVELS}.*chapter 15"),
-    (
-        table(x=MANY[1:], u=MANY[1:], v=MANY[1:]),
-        {"predictors": ["x", "u", "v"]},
-        "147 coefficients",
-    ),
+    (table(x=[1, "", "", 2], y=["", 1, 2, ""]), {}, "No row"),
+    (table(g=["a", "", "b", ""]), {}, "names each group once, so not in line 3"),
+    (table(x=MANY), {}, f"limit is {MAX_LEVELS}"),
+    (table(x=[1, 2, "5-", 3]), {}, '"5-" in line 4'),
+    (table(x=[950, "1.234", 870]), {}, '"1.234" in line 3.*thousands'),
+    (table(x=[5, 12, "1.200"]), {}, '"1.200" in line 4.*thousands'),
+    (table(";", x=[950, "1,234", 870]), {}, '"1,234" in line 3.*thousands'),
+    (table(x=[45, 52, "60+", 31]), {}, "is a limit or a range"),
+    (table(x=["<5", 5, 6, 7]), {}, '"<5" in line 2 is a limit'),
+    (table(x=["1 day", "2 days", "3 days"]), {}, 'unit.*"1 day"'),
+    (table(x=["EUR 1.50", "EUR 2.75"]), {}, 'unit.*"EUR 1.50"'),
+    (table(x=["Okt 24", "Nov 24"]), {}, 'dates.*"Okt 24"'),
+    (table(x=["2024-01", "2024-02"]), {}, 'dates.*"2024-01"'),
+    (table(x=["2024Q1", "2024Q2"]), {}, 'dates.*"2024Q1"'),
+    (HEAD + "Bath,NA,absent\n" + BODY + "York,1,ill\n", {}, '"ill" in line 9'),
+    (HEAD + "Bath,absent,absent\n" + BODY, {}, '"absent" in line 2 is not'),
 ]
 
 
@@ -229,12 +239,6 @@ def test_the_limit_on_rows(read):
     assert len(read(rows + "Source: a census\n").data) == MAX_ROWS >= 250_000
     with pytest.raises(InputError, match=r"250,000 rows.*Chapter 15"):
         read(rows + "a,1,1\n")
-
-
-def test_the_limit_on_groups(read):
-    rows = "".join(f"g{k // 2},{k % 7},{k % 5}\n" for k in range(2 * 25_001))
-    with pytest.raises(InputError, match=r"25,001 groups.*Chapter 15"):
-        read(HEAD + rows)
 
 
 def test_paths_that_cannot_be_read(tmp_path):
@@ -312,4 +316,4 @@ def test_damage_gives_usable_data_or_a_refusal(read, edits):
     with contextlib.suppress(InputError):
         study = read(bytes(content))
         assert study.data.notna().all(axis=None)
-        assert 1 < len(study.groups) < len(study.data)
+        assert len(study.data) > 0

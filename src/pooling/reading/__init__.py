@@ -4,13 +4,12 @@ The reader knows nothing of models, and imports neither Bambi nor PyMC. The form
 that it accepts are listed in docs/input-files.md.
 """
 
-from pooling.reading.assemble import read_study
+from pooling.reading.categories import no_then_yes
 from pooling.reading.columns import read_columns
 from pooling.reading.errors import InputError, listed, quoted
 from pooling.reading.limits import MAX_BYTES, MAX_LEVELS, MAX_ROWS
 from pooling.reading.records import Doubt, DroppedRow, Records
-from pooling.reading.study import GROUP, OUTCOME, Predictor, Study
-from pooling.reading.variables import no_then_yes
+from pooling.reading.study import GROUP, OUTCOME, Predictor, Study, read_study
 
 __all__ = [
     "GROUP",

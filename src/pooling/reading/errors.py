@@ -1,5 +1,6 @@
 """The reader's one exception, and how messages quote a user's text."""
 
+import shlex
 from collections.abc import Iterable
 
 _LONGEST_QUOTE = 60
@@ -27,3 +28,12 @@ def listed(texts: Iterable[object], most: int = 8) -> str:
     shown = ", ".join(map(quoted, everything[:most]))
     hidden = len(everything) - most
     return f"{shown} and {hidden:,} more" if hidden > 0 else shown
+
+
+def as_missing(name: str, *codes: str) -> str:
+    """The options that make these values missing, ready to paste into a shell."""
+    return " ".join(f"--missing {shlex.quote(f'{name}={code}')}" for code in codes)
+
+
+def as_categorical(name: str) -> str:
+    return f"--categorical {shlex.quote(name)}"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pooling.reading.delimited import read_delimited
 from pooling.reading.errors import InputError, listed
-from pooling.reading.labelled import read_labelled
-from pooling.reading.limits import MAX_BYTES, too_large
+from pooling.reading.frames import read_labelled
+from pooling.reading.limits import MAX_BYTES, check_size
 from pooling.reading.table import Table
 from pooling.reading.workbook import read_workbook
 
@@ -16,7 +16,7 @@ _SPSS = (b"$FL2", b"$FL3")
 _STATA = b"<stata_dta>"
 
 
-def read_table(path: Path, wanted: Sequence[str], sheet: str | int | None) -> Table:
+def read_file(path: Path, wanted: Sequence[str], sheet: str | int | None) -> Table:
     """Go by the first bytes, since many a ".xls" is text and many a ".csv" is not."""
     try:
         _check_file(path)
@@ -25,14 +25,10 @@ def read_table(path: Path, wanted: Sequence[str], sheet: str | int | None) -> Ta
         if start.startswith(_WORKBOOK):
             return read_workbook(path, wanted, sheet)
         if sheet is not None:
-            raise InputError(
-                f"{path.name} is not a workbook, so it has no sheets. Name no sheet."
-            )
-        if start.startswith(_SPSS):
-            return read_labelled(path, wanted, "SPSS")
+            raise InputError(f"{path.name} is not a workbook. Name no sheet.")
         # Files from before Stata 13 have no signature.
-        if start == _STATA or path.suffix.lower() == ".dta":
-            return read_labelled(path, wanted, "Stata")
+        if start.startswith((_STATA, *_SPSS)) or path.suffix.lower() == ".dta":
+            return read_labelled(path, wanted, start.startswith(_SPSS))
         return read_delimited(path, wanted)
     except OSError as error:
         raise InputError(
@@ -43,17 +39,9 @@ def read_table(path: Path, wanted: Sequence[str], sheet: str | int | None) -> Ta
 
 def _check_file(path: Path) -> None:
     if not path.exists():
-        beside = [other.name for other in path.parent.glob("*")]
-        near = get_close_matches(path.name, beside)
+        near = get_close_matches(path.name, [p.name for p in path.parent.glob("*")])
         hint = f" Did you mean {listed(near)}?" if near else ""
         raise InputError(f"There is no file {path.absolute()}.{hint}")
     if not path.is_file():
         raise InputError(f"{path} is a folder or a stream. Name a saved file.")
-    size = path.stat().st_size
-    if size == 0:
-        raise InputError(f"There is nothing in {path.name}: it is empty.")
-    if size > MAX_BYTES:
-        raise too_large(
-            f"{path.name} is {size / 1e6:,.1f} MB, and the limit is "
-            f"{MAX_BYTES / 1e6:,.0f} MB."
-        )
+    check_size(path.name, path.stat().st_size / 1e6, MAX_BYTES / 1e6, "MB")

@@ -2,44 +2,32 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
+from statistics import mode
+from typing import NamedTuple
 
+from pooling.reading.cells import as_text, folded, is_number
 from pooling.reading.errors import InputError, listed, quoted
-from pooling.reading.numbers import is_number
-from pooling.reading.table import Cell, as_text, folded
+from pooling.reading.limits import MAX_OTHER_CELLS, MAX_OTHERS
+from pooling.reading.table import Row
 
 SEARCHED_ROWS = 100
 
-# A line number, and the cells on that line.
-type Row = tuple[int, Sequence[Cell]]
 
-
-@dataclass(frozen=True)
-class Header:
-    """A row that may hold the column names.
-
-    `merit` ranks it against other rows, sheets and separators: how many wanted
-    names it has, whether it is as wide as the table, and how wide that is.
-    """
+class Header(NamedTuple):
+    """A row that may hold the column names."""
 
     line: int
     names: Sequence[str]
+    # The wanted names in it, whether it is as wide as the table, and how wide that is.
     merit: tuple[int, bool, int]
-
-    def has_all(self, wanted: Sequence[str]) -> bool:
-        """Whether every wanted column is here."""
-        return self.merit[0] == len(wanted)
 
 
 def likeliest_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header:
     """Choose among the first rows of a table, passing over any titles."""
     texts = {line: [as_text(cell) for cell in cells] for line, cells in rows}
     widths = {line: sum(map(bool, names)) for line, names in texts.items()}
-    usual = Counter(filter(None, widths.values())).most_common(1)
-    if not usual:
-        return Header(0, (), (0, False, 0))
-    usual_width = usual[0][0]
+    usual_width = mode([*filter(None, widths.values())] or [0])
 
     def assess(line: int) -> Header:
         keys = set(map(folded, texts[line]))
@@ -47,32 +35,32 @@ def likeliest_header(rows: Sequence[Row], wanted: Sequence[str]) -> Header:
         wide = widths[line] >= max(2, usual_width - 1)
         return Header(line, texts[line], (found, wide, usual_width))
 
-    filled = (line for line in texts if widths[line])
-    return max(map(assess, filled), key=lambda header: header.merit)
+    headers = (assess(line) for line in texts if widths[line])
+    return max(headers, key=lambda h: h.merit, default=Header(0, (), (0, False, 0)))
 
 
-def find_columns(names: Sequence[str], wanted: Sequence[str], source: str) -> list[int]:
-    """The position of each wanted column. An exact match beats one of another case."""
-    positions = []
-    for name in wanted:
-        matches = [i for i, other in enumerate(names) if other == name] or [
-            i for i, other in enumerate(names) if folded(other) == folded(name)
-        ]
-        if not matches:
-            raise _no_such_column(name, [other for other in names if other], source)
-        if len(matches) > 1:
-            numbers = " and ".join(str(i + 1) for i in matches[:5])
-            raise InputError(
-                f"Columns {numbers} of {source} share the name {quoted(name)}. "
-                "Rename all but the one you mean."
-            )
-        if matches[0] in positions:
-            raise InputError(
-                f"Column {quoted(names[matches[0]])} was asked for twice. The outcome, "
-                "the group and each predictor must be different columns."
-            )
-        positions.append(matches[0])
-    return positions
+def choose_columns(
+    names: Sequence[str], wanted: Sequence[str], source: str, rows: int
+) -> tuple[list[int], list[int]]:
+    """The positions of the wanted columns, and of as many others as are cheap."""
+    used = list(dict.fromkeys(find_column(names, name, source) for name in wanted))
+    uses = Counter(names)
+    unused = [i for i, n in enumerate(names) if n and uses[n] == 1 and i not in used]
+    return used, unused[: min(MAX_OTHERS, MAX_OTHER_CELLS // max(rows, 1))]
+
+
+def find_column(names: Sequence[str], name: str, source: str) -> int:
+    """An exact match beats one of another case."""
+    matches = [i for i, other in enumerate(names) if other == name] or [
+        i for i, other in enumerate(names) if folded(other) == folded(name)
+    ]
+    if not matches:
+        raise _no_such_column(name, [other for other in names if other], source)
+    if len(matches) > 1:
+        numbers = " and ".join(str(i + 1) for i in matches[:5])
+        place = f"Columns {numbers} of {source}"
+        raise InputError(f"{place} share the name {quoted(name)}. Rename all but one.")
+    return matches[0]
 
 
 def _no_such_column(name: str, names: Sequence[str], source: str) -> InputError:

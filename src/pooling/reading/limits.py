@@ -8,18 +8,15 @@ MAX_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_SHEET_CELLS = 20_000_000
 MAX_LEVELS = 50
-MAX_COEFFICIENTS = 100
+LARGEST = 1e100  # Sums of squares must not overflow.
+MAX_OTHERS = 200
+MAX_OTHER_CELLS = 5_000_000
 
 
-def too_large(cause: str) -> InputError:
-    """The refusal of a file that is past a limit on size."""
-    return InputError(
-        f"{cause} Keep only the columns you need, or take a sample of the groups. "
-        "Chapter 15 (Large data) shows how to fit a model to all of it."
-    )
-
-
-def check_row_count(rows: int) -> None:
-    """Refuse a table that is too long."""
-    if rows > MAX_ROWS:
-        raise too_large(f"The table has more than {MAX_ROWS:,} rows, the limit.")
+def check_size(what: str, size: float, limit: float, unit: str) -> None:
+    if size > limit:
+        raise InputError(
+            f"{what} is past the limit of {limit:,.0f} {unit}. Keep only the cells you "
+            "need, or take a sample of the groups. Chapter 15 (Large data) shows how "
+            "to fit a model to all of it."
+        )

@@ -1,70 +1,110 @@
 """What counts as a missing value, and dropping the rows that have one."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
-from pooling.reading.errors import InputError, listed, quoted
-from pooling.reading.numbers import is_number
-from pooling.reading.records import DroppedRow
-from pooling.reading.table import Cell, Column, Table
+import numpy as np
+
+from pooling.reading.cells import as_text, folded, readings
+from pooling.reading.errors import as_missing, listed, quoted
+from pooling.reading.table import Column, Mask, Table
 
 # Each pattern extends the last: "NA" can name a group, and "missing" a level.
-_NO_ID = r"|\.|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!|spill!|calc!)"
-_NO_LEVEL = rf"{_NO_ID}|na|n/a|n\.a\.?|<na>|nan|null|\\n|\.[a-z]|\?"
-_DASH = r"[-\u2013\u2014]+"
-_NO_NUMBER = rf"{_NO_LEVEL}|missing|\.\.+|{_DASH}"
+NO_ID = re.compile(r"(?i)|\.|#(?:n/a|nv|name\?|[a-z/0]+!)")
+NO_LEVEL = re.compile(rf"{NO_ID.pattern}|na|n/a|n\.a\.?|<na>|nan|null|\\n|\.[a-z]|\?")
+_DASH = re.compile(r"[-\u2013\u2014]+")
+_NO_NUMBER = re.compile(rf"{NO_LEVEL.pattern}|missing|\.\.+|{_DASH.pattern}")
 
 
-def looks_missing(text: str) -> bool:
-    """Whether this text would be a missing value in a column of categories."""
-    return bool(re.fullmatch(_NO_LEVEL, text, re.IGNORECASE))
+def drop_declared(table: Table, codes: Sequence[str]) -> None:
+    """Drop the rows that hold a code given as "999" or "age=999"."""
+    for given in map(as_text, codes):
+        before = len(table.lines)
+        name, _, code = given.partition("=")
+        named = [c for c in table.columns if folded(c.name) == folded(name)]
+        for column in named or [c for c in table.columns if c.is_value]:
+            if named and not code:
+                column.is_literal = True
+            else:
+                _drop_code(table, column, code.strip() if named else given)
+        if len(table.lines) == before and not given.endswith("="):
+            table.notes.append(f"No value matches --missing {quoted(given)}.")
 
 
-def drop_incomplete(table: Table) -> Table:
+def _drop_code(table: Table, column: Column, code: str) -> None:
+    texts = {word: word for word in column.words()} | dict(column.labels)
+    rows = column.holds([cell for cell in texts if folded(texts[cell]) == folded(code)])
+    rows |= (column.readings == readings(code)).any(axis=1)
+    reason = f"{quoted(code)} in {quoted(column.name)} was declared missing"
+    table.drop(dict.fromkeys(table.lines[rows], reason))
+
+
+def carry_down(table: Table, group: Column) -> None:
+    """Fill columns that stand on each group's first row only, as databases export."""
+    firsts: dict[str, np.int64] = {}
+    rows = np.arange(len(group.cells))
+    first = np.fromiter(map(firsts.setdefault, group.cells, rows), int)
+    first = np.where(group.matching(NO_ID), rows, first)
+    later = first != rows
+    for column in table.columns:
+        empty = column.matching(NO_LEVEL)
+        if empty[later].all() and len(set(first[later & ~empty[first]])) > 1:
+            column.take(first)
+            # A number may have been measured once, and have changed since.
+            remark = table.doubt if column.is_number.any() else table.note
+            where = f"stand only on the first row of each {quoted(group.name)}"
+            remark(column, f"values {where}. They were carried down to its other rows.")
+
+
+def drop_incomplete(table: Table) -> None:
     """Drop each row that lacks any wanted value, once, and record why."""
-    group, *variables = table.columns
-    if not group.cells:
-        raise InputError(f"{table.source} has column names but no rows of data.")
-    gaps = [_matching(_NO_ID, group.distinct()), *map(_gaps, variables)]
-    lacking: dict[int, list[str]] = {}
-    for column, markers in zip(table.columns, gaps, strict=True):
-        if markers.issuperset(column.cells):
-            raise InputError(
-                f"Column {quoted(column.name)} of {table.source} has no values. If it "
-                "holds formulas, open the file in a spreadsheet program and save it."
+    lacking = defaultdict(list)
+    for column in table.columns:
+        gaps = _gaps(table, column) if column.is_value else _unnamed(table, column)
+        if gaps.size and gaps.all():
+            raise column.refusal(
+                f"of {table.source} has no values. If it holds formulas, open the "
+                "file in a spreadsheet program and save it."
             )
-        for line, cell in zip(column.lines, column.cells, strict=True):
-            if cell in markers:
-                lacking.setdefault(line, []).append(column.name)
-    keep = [line not in lacking for line in group.lines]
-    dropped = [
-        DroppedRow(line, f"no value for {listed(names)}")
-        for line, names in lacking.items()
-    ]
-    notes = [
-        f"In column {quoted(column.name)}, a dash was read as a missing value. If it "
-        "stands for zero, as in accounts, write 0."
-        for column, markers in zip(table.columns, gaps, strict=True)
-        if _matching(_DASH, list(markers))
-    ]
-    return replace(
-        table,
-        notes=[*table.notes, *notes],
-        columns=[column.where(keep) for column in table.columns],
-        dropped=sorted([*table.dropped, *dropped]),
-    )
+        for line in table.lines[gaps]:
+            lacking[line].append(column.name)
+    table.drop({line: f"no value for {listed(n)}" for line, n in lacking.items()})
 
 
-def _matching(pattern: str, cells: Sequence[Cell]) -> set[Cell]:
-    matches = re.compile(pattern, re.IGNORECASE).fullmatch
-    return {cell for cell in cells if isinstance(cell, str) and matches(cell)}
+def _unnamed(table: Table, group: Column) -> Mask:
+    gaps = group.matching(NO_ID)
+    named = group.cells[~gaps]
+    if 1 < len(set(named)) == len(named) <= gaps.sum():
+        place = f"{table.line_word} {table.lines[gaps][0]}"
+        raise group.refusal(f"names each group once, so not in {place}. Fill it down.")
+    return gaps
 
 
-def _gaps(column: Column) -> set[Cell]:
-    cells = column.distinct()
-    gaps = _matching(_NO_NUMBER, cells)
-    values = [cell for cell in cells if cell not in gaps]
-    if any(map(is_number, values)):
-        return gaps
-    return _matching(_NO_LEVEL, list(gaps))
+def _gaps(table: Table, column: Column) -> Mask:
+    words = column.words()
+    if column.is_literal or column.order:
+        return column.holds([""])
+    if column.is_number.any():
+        if any(map(_DASH.fullmatch, words)):
+            table.doubt(column, "a dash was read as missing. If it is zero, write 0.")
+        return column.matching(_NO_NUMBER)
+    markers = [*filter(NO_LEVEL.fullmatch, words)]
+    levels = set(words).difference(markers)
+    for word in filter(str.isalpha, markers.copy()):
+        among_codes = max(map(len, levels), default=0) == len(word)
+        # Programs write NA or nan. With one capital, it is a name: Na, beside K and Ca.
+        if word.istitle():
+            markers.remove(word)
+            if not among_codes:
+                doubt_name(table, column, word)
+        elif among_codes and all(level.isupper() == word.isupper() for level in levels):
+            keep = f"Add {as_missing(column.name, '')} if it is a name."
+            table.doubt(column, f"{quoted(word)} was read as missing. {keep}")
+    return column.holds(markers)
+
+
+def doubt_name(table: Table, column: Column, word: str) -> None:
+    drop = f"Add {as_missing(column.name, word)} if it stands for no value."
+    if not column.is_literal:
+        table.doubt(column, f"{quoted(word)} was read as a name. {drop}")

@@ -1,7 +1,7 @@
 """What reading a table gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -26,28 +26,16 @@ class Doubt:
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """The columns asked for, complete and typed. All text is the user's, unescaped.
+    """The complete rows of the columns asked for. The user's text is unescaped."""
 
-    Attributes:
-        data: The complete rows, indexed from 0, under the file's own names. Each
-            column is floats, or an ordered categorical of text.
-        names: For each name as it was asked for, the file's spelling.
-        lines: Where each row of `data` stands in the source, from 1.
-        line_word: What those numbers count: "line", "row" or "observation".
-        others: For the same rows, the unused columns that could be groupings, as
-            categoricals of text with NaN where empty.
-        dropped: The rows left out, each once, in the file's order.
-        notes: Plain facts about how the file was read.
-        doubts: What the user should check. A clean file has none.
-        source: The file's name, with the sheet if it is a workbook.
-    """
-
-    data: pd.DataFrame
-    names: Mapping[str, str]
-    lines: NDArray[np.int64]
-    line_word: str
-    others: pd.DataFrame
+    data: pd.DataFrame  # floats or ordered categoricals, under the file's own names
+    names: Mapping[str, str]  # from each name as asked for to the file's spelling
+    lines: NDArray[np.int64]  # where each row stands in the source, from 1
+    line_word: str  # what those count: "line", "row" or "observation"
+    others: pd.DataFrame  # the unused columns that could be groupings
     dropped: tuple[DroppedRow, ...]
-    notes: tuple[str, ...]
+    notes: tuple[str, ...]  # plain facts about how the file was read
     doubts: tuple[Doubt, ...]
-    source: str
+    source: str  # the file's name, with any sheet
+    # For each column with Stata or SPSS value labels, the number behind each row.
+    codes: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)

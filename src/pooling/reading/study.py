@@ -1,10 +1,15 @@
-"""What reading a file gives back."""
+"""One outcome, one grouping and some predictors, under names safe in any formula."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 
 import pandas as pd
 
+from pooling.reading.categories import no_then_yes
+from pooling.reading.cells import as_text
+from pooling.reading.columns import read_columns
+from pooling.reading.errors import InputError, listed, quoted
 from pooling.reading.records import DroppedRow
 
 OUTCOME = "y"
@@ -13,13 +18,7 @@ GROUP = "group"
 
 @dataclass(frozen=True)
 class Predictor:
-    """One predictor: a number, or a category with its levels.
-
-    Attributes:
-        column: Its column in `Study.data`: "x1", "x2" and so on.
-        name: Its name as the file spells it.
-        levels: A category's levels, the reference first. Empty for a number.
-    """
+    """A column of `Study.data`, the file's name for it, and a category's levels."""
 
     column: str
     name: str
@@ -27,41 +26,19 @@ class Predictor:
 
     @property
     def is_category(self) -> bool:
-        """Whether this is a category rather than a number."""
         return bool(self.levels)
 
     @property
     def reference(self) -> str | None:
-        """The level that the others are compared with; None for a number."""
         return self.levels[0] if self.levels else None
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A user's data, complete, typed and ready for a formula. Nothing is centred.
+    """A user's data as columns "y", "group", "x1", "x2" and so on. Nothing is centred.
 
-    Names, ids, levels, reasons and notes hold the user's own text, unescaped.
-
-    Attributes:
-        data: One row an observation, in the file's order, with no missing value
-            and a fresh index from 0. Its columns are safe in any formula:
-
-            - "y" (`OUTCOME`): floats, or the integers 0 and 1 if two-valued.
-            - "group" (`GROUP`): text ids, as an ordered categorical in order of
-              first appearance, with no unused level.
-            - "x1", "x2", ...: the predictors, in the order asked for. Numbers
-              are floats. Categories are ordered categoricals of text with the
-              reference first, which Bambi and statsmodels both respect.
-        names: For each column of `data`, its name as the file spells it.
-        predictors: The predictors, in the order asked for.
-        outcome_levels: For a two-valued outcome, the file's values that are
-            coded 0 and 1, in that order. Otherwise None.
-        slope_can_vary: Whether the first predictor takes more than one value
-            within at least two groups. False if there is no predictor.
-        dropped: The rows left out, each once, in the file's order. Empty rows
-            and anything above the header are not listed.
-        notes: Sentences on choices made in reading, for the user to check.
-        source: The file's name, with the sheet if it is a workbook.
+    A two-valued outcome is 0 and 1, which `outcome_levels` names. `slope_can_vary`
+    says whether "x1" varies within two groups. The rest is as in `Records`.
     """
 
     data: pd.DataFrame
@@ -75,10 +52,50 @@ class Study:
 
     @property
     def is_binary(self) -> bool:
-        """Whether the outcome is two-valued, and so needs a logistic model."""
         return self.outcome_levels is not None
 
     @property
     def groups(self) -> tuple[str, ...]:
-        """The group ids, in order of first appearance."""
         return tuple(self.data[GROUP].cat.categories)
+
+
+def read_study(
+    file: str | PathLike[str],
+    *,
+    outcome: str,
+    predictors: str | Sequence[str] = (),
+    group: str,
+    sheet: str | int | None = None,
+) -> Study:
+    """Read a file as `read_columns` does. The outcome is numbers, or any two values."""
+    if isinstance(predictors, str):
+        predictors = [predictors] if predictors else []
+    read = read_columns(file, ids=[group], values=[outcome, *predictors], sheet=sheet)
+    keys = {f"x{number}": name for number, name in enumerate(predictors, start=1)}
+    asked = {OUTCOME: outcome, GROUP: group, **keys}
+    names = {key: read.names[name] for key, name in asked.items()}
+    if len(set(names.values())) < len(names):
+        raise InputError(f"A column was asked for twice: {listed(names.values())}.")
+    data = pd.DataFrame({key: read.data[name] for key, name in names.items()})
+    levels = {k: tuple(data[k].cat.categories) for k in data.select_dtypes("category")}
+    found = levels.get(OUTCOME) or sorted(data[OUTCOME].unique())
+    outcome_levels = no_then_yes(map(as_text, found)) if len(found) == 2 else None
+    if outcome_levels:
+        data[OUTCOME] = (data[OUTCOME].map(as_text) == outcome_levels[1]).astype(int)
+    elif names[OUTCOME] in read.codes:
+        data[OUTCOME] = read.codes[names[OUTCOME]]
+    elif OUTCOME in levels:
+        raise InputError(
+            "The outcome must be numbers or have two values, but column "
+            f"{quoted(names[OUTCOME])} has {listed(found)}. Recode it."
+        )
+    return Study(
+        data,
+        names,
+        tuple(Predictor(key, names[key], levels.get(key, ())) for key in keys),
+        outcome_levels,
+        bool(keys and (data.groupby(GROUP)["x1"].nunique() > 1).sum() > 1),
+        read.dropped,
+        (*read.notes, *(doubt.text for doubt in read.doubts)),
+        read.source,
+    )

@@ -1,78 +1,99 @@
-"""The columns that were asked for, as every file format hands them over."""
+"""The table on its way from a source to `Records`."""
 
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import compress
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
-from pooling.reading.errors import quoted
-from pooling.reading.records import DroppedRow
+import numpy as np
+from numpy.typing import NDArray
 
-# A float is a number that the file itself typed as one. An empty cell is "".
-type Cell = str | float
+from pooling.reading.cells import Cell, as_text, readings
+from pooling.reading.errors import InputError, quoted
+from pooling.reading.records import Doubt, DroppedRow
 
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]")
-
-
-def as_text(cell: Cell) -> str:
-    """A cell as it looks on screen: 7.0 is "7", and stray spaces are gone."""
-    if not isinstance(cell, str):
-        return repr(cell).removesuffix(".0")
-    if not (cell.isascii() and cell.isprintable()):
-        cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
-    return " ".join(cell.split())
+type Cells = NDArray[np.object_]
+type Mask = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Row = tuple[int, Sequence[Cell]]  # a line number, and the cells on that line
 
 
-def tidied(cell: Cell) -> Cell:
-    """Tidy text, and leave a number as it is."""
-    return as_text(cell) if isinstance(cell, str) else cell
-
-
-def folded(text: str) -> str:
-    """A key that ignores letter case and full-width forms."""
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
-@dataclass(frozen=True)
 class Column:
-    """Tidied cells, with the line of each and any Stata or SPSS value labels."""
+    """A wanted column: tidied cells, their `readings`, and what the source declares."""
 
-    name: str
-    cells: Sequence[Cell]
-    lines: Sequence[int]
-    line_word: str
-    labels: Mapping[Cell, str] = field(default_factory=dict)
+    def __init__(self, name: str, cells: Cells) -> None:
+        codes = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+        rows = np.fromiter(map(codes.__getitem__, cells), int, len(cells))
+        tidy = [as_text(cell) if isinstance(cell, str) else cell for cell in codes]
+        self.name = name
+        self.cells: Cells = np.array(tidy, dtype=object)[rows]
+        self.readings: Floats = np.reshape(list(map(readings, tidy)), (-1, 2))[rows]
+        self.kind: Literal["", "category", "dates", "nominal"] = ""
+        self.labels: Mapping[Cell, str] = {}
+        self.order: Sequence[Cell] = ()
+        self.is_value = False
+        self.is_literal = False  # whether only an empty cell is a missing value
 
-    def distinct(self) -> list[Cell]:
-        """The different cells, in order of first appearance."""
-        return list(dict.fromkeys(self.cells))
+    @property
+    def is_number(self) -> Mask:
+        return ~np.isnan(np.fmax(*self.readings.T))
 
-    def locate(self, cell: Cell) -> str:
-        """Quote a cell and say where it first appears."""
-        line = self.lines[self.cells.index(cell)]
-        return f"{quoted(as_text(cell))} in {self.line_word} {line}"
+    def words(self) -> list[str]:
+        """The different cells that are not numbers, in order of first appearance."""
+        return list(dict.fromkeys(self.cells[~self.is_number]))
 
-    def where(self, keep: Sequence[bool]) -> "Column":
-        """The same column with only some of its rows."""
-        return replace(
-            self,
-            cells=list(compress(self.cells, keep)),
-            lines=list(compress(self.lines, keep)),
-        )
+    def holds(self, cells: Collection[Cell]) -> Mask:
+        if not cells:
+            return np.zeros(len(self.cells), bool)
+        return np.fromiter(map(set(cells).__contains__, self.cells), bool)
+
+    def matching(self, pattern: re.Pattern[str]) -> Mask:
+        return self.holds([*filter(pattern.fullmatch, self.words())])
+
+    def refusal(self, text: str) -> InputError:
+        return InputError(f"Column {quoted(self.name)} {text}")
+
+    def take(self, rows: Mask | NDArray[np.int64]) -> None:
+        self.cells, self.readings = self.cells[rows], self.readings[rows]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
-    """The group, the outcome and the predictors, in that order.
-
-    `separator` and `sample` (cells from the first rows of every column but the
-    group's) are the evidence for what "1,234" means.
-    """
+    """The wanted columns, some unused ones, and what has been done to them."""
 
     source: str
-    columns: Sequence[Column]
-    dropped: Sequence[DroppedRow] = ()
-    notes: Sequence[str] = ()
+    line_word: str
+    lines: NDArray[np.int64]
+    columns: list[Column]
+    others: dict[str, Cells]
+    foot: Sequence[Row] = ()  # the last rows of a text file or sheet, whole
     separator: str = ""
-    sample: Sequence[Cell] = ()
+    dropped: list[DroppedRow] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+    def all_cells(self) -> list[Cells]:
+        return [*(column.cells for column in self.columns), *self.others.values()]
+
+    def locate(self, column: Column, rows: Mask) -> str:
+        """Quote the first of these cells, and say where it is."""
+        cell, line = column.cells[rows][0], self.lines[rows][0]
+        return f"{quoted(as_text(cell))} in {self.line_word} {line}"
+
+    def note(self, column: Column, text: str) -> None:
+        self.notes.append(f"In column {quoted(column.name)}, {text}")
+
+    def doubt(self, column: Column, text: str) -> None:
+        sentence = f"In column {quoted(column.name)}, {text}"
+        self.doubts.append(Doubt((column.name,), sentence))
+
+    def drop(self, reasons: Mapping[int, str]) -> None:
+        """Leave out rows, given by line, and record why."""
+        if not reasons:
+            return
+        self.dropped += (DroppedRow(int(line), why) for line, why in reasons.items())
+        keep = ~np.isin(self.lines, list(reasons))
+        self.lines = self.lines[keep]
+        self.others = {name: cells[keep] for name, cells in self.others.items()}
+        for column in self.columns:
+            column.take(keep)
