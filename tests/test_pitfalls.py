@@ -220,7 +220,8 @@ def test_no_correlation(page):
     separate = built(page.wrong)
     found = dependence(*draw([separate["1|school"], separate["LRT|school"]]))
     assert found == pytest.approx(chance, rel=0.15)
-    assert dependence(*np.moveaxis(draw(page.right["offsets"]), -1, 0)) > 2 * chance
+    paired = built(page.right)
+    assert dependence(*draw([paired["1|school"], paired["LRT|school"]])) > 2 * chance
 
 
 def test_silent_chains(caplog, page):
