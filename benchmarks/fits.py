@@ -87,9 +87,9 @@ def race(chapter: str, result: str, peer: Callable[[Names], bmb.Model]) -> str:
 
 RACES = {
     "Retail (target: 20)": ("02-retail-sales.md", "retail_fit", retail_peer),
-    "Schools, published model (target: 4)": (
+    "Schools, zero-centred model (target: 4)": (
         "04-schools-hierarchy.md",
-        "published_fit",
+        "zero_centred_fit",
         schools_peer("Y ~ 0 + (1 + LRT|school)"),
     ),
     "Schools, corrected model (target: 4)": (
