@@ -206,14 +206,18 @@ class _CorrelatedNormal:
         return variables[name]
 
     def _pair(self, i: int, j: int) -> str:
-        return f"({self.columns[i]},{self.columns[j]}|{self.grouping})"
+        from pooling.design import variable
+
+        return variable(f"({self.columns[i]},{self.columns[j]}|{self.grouping})")
 
     def _partial_name(self, i: int, j: int) -> str:
         return f"partial{self._pair(i, j)}_offset"
 
     def _noise_name(self, j: int) -> str:
         # Not "x|g_offset", which Bambi would take to be "x|g" over its SD.
-        return f"z({self.columns[j]}|{self.grouping})_offset"
+        from pooling.design import variable
+
+        return variable(f"z({self.columns[j]}|{self.grouping})_offset")
 
 
 def _dot(left: list[Any], right: list[Any]) -> Any:
