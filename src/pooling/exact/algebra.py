@@ -23,6 +23,7 @@ The pivots of all three give the likelihood. Solving backwards through them, wit
 noise added, gives a draw of every coefficient.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,9 +34,12 @@ from pooling.exact.limits import blocks
 from pooling.exact.scales import Layout, Population
 from pooling.exact.summary import Summary
 
+type Noise = Callable[[tuple[int, ...]], np.ndarray]  # From a shape to an array.
+
 # Raising diagonals by these fractions outweighs rounding, and keeps pivots positive.
 GROUP_JITTER = 1e-14
 DENSE_JITTER = 1e-12
+HUGE = 100.0  # An effect that moves a group by this many times its noise.
 LARGEST_LOG = np.log(np.finfo(float).max)
 
 
@@ -101,15 +105,18 @@ class Marginal:
         self._evidence = np.moveaxis(triangle.mT @ along, 0, -1).copy()
         self._parents = self.roles.parents()
         self._sum_dense = sums.over_all_groups(along[..., -self.size :])
-        if self.roles.parent.width:
-            shape = self._within_parent.shape
-            self._sum_parents = sums.by_parent(along, self._parents, shape)
+        if rows := self.roles.parent.width:
+            self._sum_parents = sums.by_parent(along, self._parents, rows)
         self._numbers = self.size**2 + self._within_parent.size
+
+    def blocks(self, count: int) -> Iterator[slice]:
+        """Runs of draws whose dense matrices are worked on together."""
+        return blocks(count, max(self._numbers // 10, 20))
 
     def log_likelihood(self, scales: np.ndarray, jitter: float = 1) -> np.ndarray:
         """log p(y | scales), for each row of scales."""
         result = np.empty(len(scales))
-        for block in blocks(len(scales), self._numbers):
+        for block in self.blocks(len(scales)):
             factors = self._factor(scales[block], jitter)
             sigma = self.layout.sigma(scales[block])
             pivots = factors.dense.diagonal(axis1=1, axis2=2)
@@ -138,17 +145,17 @@ class Marginal:
     def draw(
         self,
         scales: np.ndarray,
-        rng: np.random.Generator | None,
+        noise: Noise,
         effects: list[np.ndarray],
     ) -> np.ndarray:
-        """Common coefficients for each row of scales; without `rng`, their means.
+        """Common coefficients for each row of scales; with no noise, their means.
 
         Fills each grouping's `effects`, which are shaped (column, draw, group).
         """
         beta = np.empty((len(scales), len(self._basis) - 1))
-        for block in blocks(len(scales), self._numbers):
+        for block in self.blocks(len(scales)):
             into = [each[:, block] for each in effects]
-            beta[block] = self._draw_block(scales[block], rng, into)
+            beta[block] = self._draw_block(scales[block], noise, into)
         return beta
 
     def _inner(self, scales: np.ndarray) -> Population:
@@ -227,19 +234,14 @@ class Marginal:
     def _draw_block(
         self,
         scales: np.ndarray,
-        rng: np.random.Generator | None,
+        noise: Noise,
         effects: list[np.ndarray],
     ) -> np.ndarray:
         factors, sigma = self._factor(scales), self.layout.sigma(scales)
         inner, parent = self.roles.inner, self.roles.parent
 
-        def noise(shape: tuple[int, ...], sd: np.ndarray) -> np.ndarray:
-            values = np.zeros(shape) if rng is None else rng.standard_normal(shape)
-            values *= sd
-            return values
-
         # (-coefficients, 1), which turns the dense columns into the residual.
-        weights = noise((len(scales), self.size), sigma[:, None])
+        weights = sigma[:, None] * noise((len(scales), self.size))
         weights[:, -1] = 1
         for k in reversed(range(self.size - 1)):
             later = np.vecdot(factors.dense[:, k + 1 :, k], weights[:, k + 1 :])
@@ -253,7 +255,7 @@ class Marginal:
 
         if parent.width:
             values = factors.border @ weights[..., None]
-            values += noise(values.shape, sigma[:, None, None])
+            values += sigma[:, None, None] * noise(values.shape)
             small.solve_upper(factors.parent, values)
             effects[parent.position][:] = values[..., 0]
 
@@ -265,7 +267,7 @@ class Marginal:
                 values -= self._evidence[:, a, None] * inherited
             factor = self._inner_factor(precision[block])
             small.solve_lower(factor, values)
-            values += noise(values.shape, sigma[block, None])
+            values += sigma[block, None] * noise(values.shape)
             small.solve_upper(factor, values)
             effects[inner.position][:, block] = values
         return -weights[:, self._common] @ self._basis[:-1].T
@@ -278,9 +280,10 @@ def _widest_first(
 
     A huge SD then fills one entry of V, and does not swamp the others' digits.
     """
-    order = np.argsort(-ratios * np.linalg.norm(triangle, axis=(0, 1)), kind="stable")
-    if (np.diff(order) > 0).all():
+    sizes = ratios * np.linalg.norm(triangle, axis=(0, 1)) / np.sqrt(len(triangle))
+    if (sizes[1:] < HUGE).all():
         return triangle, along
+    order = np.argsort(-sizes)
     turn, turned = np.linalg.qr(triangle[..., order])
     return turned[..., np.argsort(order)], turn.mT @ along
 

@@ -8,7 +8,6 @@ import numpy as np
 from pooling.design import Design
 from pooling.exact.coordinates import Coordinates
 from pooling.exact.errors import check_rounding
-from pooling.exact.mode import climb
 from pooling.exact.priors import Prior
 from pooling.exact.problem import Problem
 
@@ -58,12 +57,10 @@ def approximate(
     problem = Problem(design, y, priors, correlated, weights, se)
     marginal, layout = problem.marginal, problem.layout
     space = Coordinates(problem, marginal.log_likelihood)
-    mode = climb(space.log_density, space.point(problem.guesses.pilot))
-    space.check_reached(mode)
-    scales = space.scales(mode.point[None])
+    scales = space.scales(space.modes()[0].point[None])
     check_rounding(marginal.rounding(scales))
     effects = problem.empty_effects(1)
-    mean = marginal.draw(scales, None, effects)[0]
+    mean = marginal.draw(scales, np.zeros, effects)[0]
     fitted = design.offset + design.common @ mean
     for grouping, values in zip(design.groupings, effects, strict=True):
         fitted += (grouping.columns.T * values[:, 0, grouping.index]).sum(axis=0)

@@ -11,12 +11,14 @@ import numpy as np
 from scipy.special import erf, erfc, erfcinv, erfinv, ndtr, ndtri
 
 from pooling.exact.errors import out_of_reach
-from pooling.exact.mode import Place
+from pooling.exact.mode import Place, climb
 from pooling.exact.priors import Prior, location_and_scale
 from pooling.exact.problem import Problem
 
 FURTHEST = 37.0  # A normal tail past this many SDs underflows.
 WIDEST_ANGLE = 17.0  # Past this, a correlation rounds to 1.
+MAX_CLIMBS = 12
+RUNGS = np.linspace(0, 1, 8)[:, None]
 
 
 class Coordinates:
@@ -26,7 +28,7 @@ class Coordinates:
         self, problem: Problem, log_likelihood: Callable[[np.ndarray], np.ndarray]
     ) -> None:
         self._log_likelihood, layout = log_likelihood, problem.layout
-        self._names = problem.names
+        self._names, self._guesses = problem.names, problem.guesses
         self.size, self._angles = layout.size, layout.is_angle
         self.sds = np.flatnonzero(~layout.is_angle)
         self._priors = [
@@ -46,15 +48,6 @@ class Coordinates:
                 scales[:, k] = prior.at_score(points[:, k])
         return scales
 
-    def point(self, scales: np.ndarray) -> np.ndarray:
-        """Where some SDs lie, with no correlation; or as near as their priors allow."""
-        point = np.zeros(self.size)
-        with np.errstate(all="ignore"):
-            for k, prior in zip(self.sds, self._priors, strict=True):
-                below, above = prior.tails(scales[k])
-                point[k] = ndtri(below) if below < 0.5 else -ndtri(above)
-        return np.where(np.abs(point) < FURTHEST - 1, point, 3 * np.sign(point))
-
     def log_density(self, points: np.ndarray) -> np.ndarray:
         """The log posterior, up to a constant."""
         scales, scores = self.scales(points), points[:, self.sds]
@@ -68,11 +61,53 @@ class Coordinates:
         values[inside] = self._log_likelihood(scales) + log_prior
         return values
 
-    def check_reached(self, mode: Place) -> None:
-        """Refuse a posterior that presses on the end of a prior's tail."""
-        scores = np.abs(mode.point[self.sds])
-        if mode.height == -np.inf or (scores > FURTHEST - 2).any():
+    def modes(self) -> list[Place]:
+        """The mode above the pilot, and any that show along an SD from a mode.
+
+        The highest comes first.
+        """
+        scores = self._scores(self._guesses.pilot[None])[0]
+        start = np.zeros(self.size)
+        # A guess that its prior rules out starts just inside the prior.
+        start[self.sds] = np.where(
+            abs(scores) < FURTHEST - 1, scores, 3 * np.sign(scores)
+        )
+        starts, modes = [start], list[Place]()
+        for _ in range(MAX_CLIMBS):
+            if not starts:
+                break
+            top = climb(self.log_density, starts.pop(0))
+            if not any(mode.is_near(top.point) for mode in modes):
+                modes.append(top)
+                starts += self._other_hills(top)
+            starts = [s for s in starts if not any(m.is_near(s) for m in modes)]
+        modes.sort(key=lambda mode: -mode.height)
+        scores = np.abs(modes[0].point[self.sds])
+        if modes[0].height == -np.inf or (scores > FURTHEST - 2).any():
             raise out_of_reach(self._names[scores.argmax()])
+        return [mode for mode in modes if mode.height > -np.inf]
+
+    def _scores(self, scales: np.ndarray) -> np.ndarray:
+        """The SDs' coordinates, for rows of scales."""
+        with np.errstate(all="ignore"):
+            pairs = zip(self.sds, self._priors, strict=True)
+            below, above = np.stack([p.tails(scales[:, k]) for k, p in pairs], axis=-1)
+            return np.where(below < 0.5, ndtri(below), -ndtri(above))
+
+    def _other_hills(self, mode: Place) -> list[np.ndarray]:
+        """Peaks on the lines through a mode, from each SD's prior up to its reach."""
+        faint, reach = self._guesses.faint, self._guesses.reach
+        ladder = faint * (3 * reach / np.where(faint, faint, 1)) ** RUNGS
+        prior = np.tile([[-1.0], [0.0], [1.0]], len(self.sds))
+        lines = np.sort(
+            np.vstack([self._scores(ladder), prior, mode.point[self.sds]]).T
+        )
+        points = np.tile(mode.point, (*lines.shape, 1))
+        points[range(len(self.sds)), :, self.sds] = lines.clip(-FURTHEST, FURTHEST)
+        heights = self.log_density(points.reshape(-1, self.size)).reshape(lines.shape)
+        beside = np.pad(heights, [(0, 0), (1, 1)], constant_values=-np.inf)
+        is_peak = (heights > beside[:, :-2]) & (heights > beside[:, 2:])
+        return list(points[is_peak][np.argsort(-heights[is_peak])])
 
 
 class _Positive:
@@ -93,9 +128,9 @@ class _Positive:
             values[~upper] = self._prior.ppf(self._cut + tail[~upper])
         return np.maximum(values, 0)
 
-    def tails(self, value: float) -> tuple[float, float]:
-        below = max(self._prior.cdf(value) - self._cut, 0)
-        return below / self._kept, self._prior.sf(value) / self._kept
+    def tails(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        below = np.maximum(self._prior.cdf(values) - self._cut, 0)
+        return below / self._kept, self._prior.sf(values) / self._kept
 
 
 class _HalfNormal:
@@ -112,5 +147,5 @@ class _HalfNormal:
         tail = ndtr(-np.abs(scores))
         return self._unit * np.where(scores > 0, erfcinv(tail), erfinv(tail))
 
-    def tails(self, value: float) -> tuple[float, float]:
-        return erf(value / self._unit), erfc(value / self._unit)
+    def tails(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return erf(values / self._unit), erfc(values / self._unit)

@@ -1,54 +1,73 @@
-"""Draws of any number of scales, by importance sampling and resampling."""
+"""Draws of any number of scales, by importance sampling.
 
-from dataclasses import dataclass
+Points come from a proposal that starts at the modes, and are weighted by the ratio of
+the posterior to it. While the weights are uneven the proposal is refitted, and its
+points are thrown away, so those that are kept played no part in shaping it. In the end
+they are resampled. Most are drawn once or not at all; the heaviest are repeated.
+"""
 
 import numpy as np
 from scipy.special import softmax
 
+from pooling.exact import chains
 from pooling.exact.coordinates import Coordinates
-from pooling.exact.errors import TOLERANCE, AccuracyError
-from pooling.exact.mode import climb, covariance
-from pooling.exact.proposal import Mixture
-from pooling.exact.start import Guesses
+from pooling.exact.errors import TOLERANCE
+from pooling.exact.proposals import AtModes, Fitted
+from pooling.exact.scales import Sample
 
-MIN_EFFECTIVE = 1000
-MAX_WASTE = 150
-
-
-@dataclass(frozen=True)
-class Sample:
-    scales: np.ndarray
-    effective_size: float
-    error: float
+MIN_EFFECTIVE = 1000  # Enough to test the tails, however few draws are wanted.
+FIRST_POINTS, MOST_POINTS = 800, 20_000  # At a time.
+GOOD_SHARE = 0.55  # A proposal whose points are this effective is left as it is.
+# Markov chains are quicker if none of this many fits reaches the poor share, or if each
+# effective point has cost this much waste.
+FITS, POOR_SHARE, MAX_WASTE = 6, 0.05, 40
 
 
-def sample(
-    space: Coordinates, guesses: Guesses, count: int, rng: np.random.Generator
-) -> Sample:
-    mode = climb(space.log_density, space.point(guesses.pilot))
-    space.check_reached(mode)
-    root = np.linalg.cholesky(covariance(space.log_density, mode))
-    proposal = Mixture(np.ones(1), mode.point[None], root[None])
-    wanted, size, spent = max(count, MIN_EFFECTIVE), 800, 0
+def sample(space: Coordinates, count: int, rng: np.random.Generator) -> Sample:
+    first = AtModes(space)
+    proposal: AtModes | Fitted = first
+    wanted, size, spent, shares = max(count, MIN_EFFECTIVE), FIRST_POINTS, 0, []
     points, logs = np.empty((0, space.size)), np.empty(0)
-    while spent < MAX_WASTE * wanted:
-        more = proposal.draw(size, rng)
-        points, spent = np.vstack([points, more]), spent + size
+    while True:
+        more = proposal.draw(min(size, MOST_POINTS), rng)
+        points, spent = np.vstack([points, more]), spent + len(more)
         logs = np.append(logs, space.log_density(more) - proposal.log_density(more))
         weights = softmax(logs)
         effective = 1 / (weights @ weights)
+        # Dividing by the weights' own sum biases a probability by at most this.
         bias = np.abs(weights * (weights - 1 / effective)).sum() / 2
-        done = min(effective / wanted, TOLERANCE / 2 / bias)
+        done = 1 / max(wanted / effective, bias / (TOLERANCE / 2))
         if done >= 1:
-            edges = np.floor(count * weights.cumsum() + rng.random()).astype(int)
-            copies = np.diff(edges, prepend=0)
+            copies = _resample(weights, count, rng)
+            # Copies stay side by side, where ArviZ's effective size will see them.
             scales = space.scales(points[copies > 0]).repeat(copies[copies > 0], axis=0)
             return Sample(scales, count**2 / (copies @ copies), bias)
-        if effective < 0.6 * len(points) and done < 0.2:
-            while 1 / (weights @ weights) < 5 * space.size:
-                weights = softmax(logs := 0.8 * logs)
-            proposal, size = proposal.refit(points, weights), int(1.4 * len(points))
-            points, logs = points[:0], logs[:0]
+
+        shares.append(effective / len(points))
+        is_hopeless = len(shares) > FITS and max(shares) < POOR_SHARE
+        if is_hopeless or spent > MAX_WASTE * wanted:
+            return chains.sample(space, *_to_fit(points, logs, rng), count, rng)
+        if shares[-1] < GOOD_SHARE and effective < wanted / 4:
+            proposal = Fitted(first, *_to_fit(points, logs, rng))
+            points, logs, size = points[:0], logs[:0], int(1.4 * len(points))
         else:
             size = int(len(points) * min(1.05 / done - 1, 4)) + 50
-    raise AccuracyError("The posterior of the scales is too irregular. Use Bambi.")
+
+
+def _resample(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """How many copies of each point: its expected number, rounded up or down."""
+    totals = weights.cumsum()
+    edges = np.floor(count * (totals / totals[-1]) + rng.random()).astype(int)
+    return np.diff(np.minimum(edges, count), prepend=0)
+
+
+def _to_fit(
+    points: np.ndarray, logs: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The points that matter, with weights flattened until enough of them do."""
+    for power in 0.8 ** np.arange(100):
+        weights = softmax(power * logs)
+        if (effective := 1 / (weights @ weights)) >= 40 + 8 * points.shape[1]:
+            break
+    copies = _resample(weights, int(5 * effective), rng)
+    return points[copies > 0], copies[copies > 0] / copies.sum()

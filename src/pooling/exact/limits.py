@@ -19,7 +19,8 @@ def check_scope(design: Design, roles: Roles, correlated: bool) -> None:
     most = MAX_CORRELATED_COLUMNS if correlated else MAX_VARYING_COLUMNS
     common = design.common.shape[1]
     dense = roles.parent.width + roles.crossed_size + common + 1
-    sums = roles.inner.size * (dense + roles.inner.width**3 // 2)
+    width = roles.inner.width
+    sums = roles.inner.size * (dense * (1 + width * roles.parent.width) + width**3 // 2)
     limits = [
         (common, MAX_COMMON_COEFFICIENTS, "common coefficients"),
         *(

@@ -23,6 +23,10 @@ class Place:
     slope: np.ndarray
     curvature: np.ndarray
 
+    def is_near(self, point: np.ndarray) -> bool:
+        """Whether a point is within a posterior SD, along every coordinate."""
+        return bool(((point - self.point) ** 2 * self.curvature < 1).all())
+
 
 def climb(log_density: LogDensity, start: np.ndarray) -> Place:
     """The highest place that BFGS finds. It gives up quietly."""
@@ -54,7 +58,7 @@ def climb(log_density: LogDensity, start: np.ndarray) -> Place:
 
 
 def covariance(log_density: LogDensity, mode: Place) -> np.ndarray:
-    """The inverse of the curvature at a mode, where that is no wider than the priors."""
+    """The inverse of the curvature at a mode, kept about as narrow as the priors."""
     size, nudges = len(mode.point), 10 * NUDGE / np.sqrt(mode.curvature)
     i, k = np.tril_indices(size)
     steps = (np.eye(size)[i] + np.eye(size)[k]) * nudges

@@ -1,10 +1,11 @@
 """What a fit keeps of its design, in a form that survives being saved to a file.
 
-Terms such as ``scale(x)`` depend on the fitted rows, so the columns themselves are kept.
+Terms such as ``scale(x)`` depend on the fitted rows, so the columns are kept whole.
 """
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,8 @@ def read(fit: xr.DataTree) -> Record:
     formula, kept = Formula.parse(fit.attrs["formula"]), fit["constant_data"]
     model = json.loads(kept.attrs["model"])
     rows = fit["observed_data"].sizes["__obs__"]
-    table = dict.fromkeys(formula.groups, np.zeros(rows, dtype=np.int8))
+    # Groups are indexed afresh for new rows, so the fitted ones are not needed.
+    table: dict[str, Any] = dict.fromkeys(formula.groups, np.zeros(rows, np.int8))
     for k, name in enumerate(formula.predictors):
         table[name] = kept[f"column_{k}"].to_numpy()
         if levels := model["levels"].get(name):

@@ -17,6 +17,15 @@ SMALLEST_RATIO = 1e-120
 
 
 @dataclass(frozen=True)
+class Sample:
+    """Rows of scales, their effective number, and the sampler's numerical error."""
+
+    scales: np.ndarray
+    effective_size: float
+    error: float
+
+
+@dataclass(frozen=True)
 class Population:
     """One grouping's SDs, and the Cholesky factor of its correlations, by draw."""
 

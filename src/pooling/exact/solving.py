@@ -13,13 +13,17 @@ from pooling.exact.axis import Axis
 from pooling.exact.coordinates import Coordinates
 from pooling.exact.errors import check_rounding, out_of_scope
 from pooling.exact.grid import Grid
-from pooling.exact.limits import blocks, too_large
+from pooling.exact.limits import too_large
 from pooling.exact.moments import scale_moments
+from pooling.exact.noise import Noise
 from pooling.exact.priors import Prior
 from pooling.exact.problem import ETA, Problem
+from pooling.exact.scales import Sample
 
 QUIET_SECONDS = 2.0
 ROUNDING_DRAWS = 16
+# From here on, a pass over the groups is dear, and the grid makes five times as many.
+MANY_GROUPS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,30 +82,27 @@ def solve(
 
         def log_likelihood(scales: np.ndarray) -> np.ndarray:
             values = np.empty(len(scales))
-            for block in blocks(len(scales), marginal.size**2):
+            for block in marginal.blocks(len(scales)):
                 values[block] = marginal.log_likelihood(scales[block])
                 bar.update(len(values[block]))
             return values
 
         table = None
-        if _suits_grid(problem):
+        if moments or (
+            _suits_grid(problem) and marginal.roles.inner.count < MANY_GROUPS
+        ):
             grid = _grid(problem, log_likelihood, len(y))
-            scales, error = grid.draw(draws, rng)
-            effective_size = float(draws)
+            scales, missed = grid.draw(draws, rng)
+            found = Sample(scales, draws, missed)
             if moments:
                 values, change = scale_moments(grid)
                 table = dict(zip(problem.names, values, strict=True)), change
         else:
-            space = Coordinates(problem, log_likelihood)
-            found = importance.sample(space, problem.guesses, draws, rng)
-            scales, effective_size, error = (
-                found.scales,
-                found.effective_size,
-                found.error,
-            )
-    error += check_rounding(marginal.rounding(scales[:: 1 + draws // ROUNDING_DRAWS]))
-    everything = _draw_coefficients(problem, scales, rng, progress)
-    return Solution(everything, float(effective_size), float(error), table)
+            found = importance.sample(Coordinates(problem, log_likelihood), draws, rng)
+    some = found.scales[:: 1 + draws // ROUNDING_DRAWS]
+    error = found.error + check_rounding(marginal.rounding(some))
+    everything = _draw_coefficients(problem, found.scales, rng, progress)
+    return Solution(everything, float(found.effective_size), float(error), table)
 
 
 def _suits_grid(problem: Problem) -> bool:
@@ -121,11 +122,11 @@ def _draw_coefficients(
 ) -> Draws:
     layout, count = problem.layout, len(scales)
     common = np.empty((count, problem.design.common.shape[1]))
-    effects = problem.empty_effects(count)
+    effects, noise = problem.empty_effects(count), Noise(rng)
     with _bar(progress, "Groups", " draws", count) as bar:
-        for block in blocks(count, problem.marginal.size**2 + 100):
+        for block in problem.marginal.blocks(count):
             into = [each[:, block] for each in effects]
-            common[block] = problem.marginal.draw(scales[block], rng, into)
+            common[block] = problem.marginal.draw(scales[block], noise, into)
             bar.update(len(scales[block]))
     groupings = []
     for k, values in enumerate(effects):

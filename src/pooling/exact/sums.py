@@ -4,7 +4,10 @@ The sum is linear in the W. So a table of the products of C's entries turns it, 
 many draws at once, into one matrix product.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import reduce
+from operator import iadd
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -38,18 +41,42 @@ def over_all_groups(along: np.ndarray) -> Sums:
     repeats = np.arange(len(group)) - first + 1
     earlier = np.arange(filled) - (repeats.cumsum() - repeats - first).repeat(repeats)
     group, i, k = group.repeat(repeats), column.repeat(repeats), column[earlier]
-    return _sparsely(along, group, i, k, unpack[i, k], unpack)
+    places, shape = (group, unpack[i, k]), (groups, unpack.max() + 1)
+    products = _products(along[group, :, i], along[group, :, k])
+    tables = {at: sparse.csr_array((v, places), shape) for at, v in products.items()}
+    return _tabulated(tables, unpack)
 
 
-def by_parent(along: np.ndarray, parents: np.ndarray, shape: tuple[int, ...]) -> Sums:
-    """The first rows of each parent's own sum, shaped (draw, parent, row, column)."""
-    places = np.arange(np.prod(shape)).reshape(shape)
-    used = along.any(axis=1)
-    group, i, k = np.nonzero(used[:, : shape[1], None] & used[:, None])
-    return _sparsely(along, group, i, k, places[parents[group], i, k], places)
+def by_parent(along: np.ndarray, parents: np.ndarray, rows: int) -> Sums:
+    """The first rows of each parent's own sum, shaped (draw, parent, row, column).
+
+    Each parent's groups are dealt into hands of one size, so that one stack of matrix
+    products serves them all. The gaps hold a group of zeros.
+    """
+    groups, width, size = along.shape
+    counts = np.bincount(parents)
+    hand = -(-groups // len(counts))
+    hands = -(-counts // hand)
+    first_hand, order = hands.cumsum() - hands, np.argsort(parents, kind="stable")
+    gaps_before = hand * first_hand - (counts.cumsum() - counts)
+    dealt = np.full((hands.sum(), hand), -1)
+    dealt.flat[np.arange(groups) + gaps_before[parents[order]]] = order
+    padded = np.concatenate([along, np.zeros((1, width, size))])
+    products = _products(padded[..., :rows, None], padded[..., None, :])
+    table = np.stack([each[dealt] for each in products.values()], axis=2)
+    table = table.reshape(len(dealt), -1, rows * size)
+
+    def sums(weights: Entries) -> np.ndarray:
+        stacked = np.stack([weights[at].T for at in products], axis=1)
+        total = stacked[dealt].reshape(*table.shape[:2], -1).mT @ table
+        if len(total) > len(counts):
+            total = np.add.reduceat(total, first_hand)
+        return total.swapaxes(0, 1).reshape(-1, len(counts), rows, size)
+
+    return sums
 
 
-def _products(left: np.ndarray, right: np.ndarray) -> dict:
+def _products(left: np.ndarray, right: np.ndarray) -> Entries:
     """What each entry of W multiplies. One off the diagonal counts twice."""
     return {
         (a, b): left[:, a] * right[:, b] + (left[:, b] * right[:, a] if a > b else 0)
@@ -57,31 +84,10 @@ def _products(left: np.ndarray, right: np.ndarray) -> dict:
     }
 
 
-def _sparsely(
-    along: np.ndarray,
-    group: np.ndarray,
-    i: np.ndarray,
-    k: np.ndarray,
-    place: np.ndarray,
-    unpack: np.ndarray,
-) -> Sums:
-    shape = len(along), unpack.max() + 1
-    tables = {
-        at: sparse.csr_array((values, (group, place)), shape).T
-        for at, values in _products(along[group, :, i], along[group, :, k]).items()
-    }
-
+def _tabulated(tables: Mapping[tuple[int, int], Any], unpack: np.ndarray) -> Sums:
     def sums(weights: Entries) -> np.ndarray:
-        total = sum(table @ weights[at].T for at, table in tables.items())
-        return np.transpose(total).take(unpack, axis=1)
-
-    return sums
-
-
-def _tabulated(tables: Entries, unpack: np.ndarray) -> Sums:
-    def sums(weights: Entries) -> np.ndarray:
-        total = sum(weights[at] @ table for at, table in tables.items())
-        return np.take(total, unpack, axis=1)
+        total = reduce(iadd, (weights[at] @ table for at, table in tables.items()))
+        return total.take(unpack, axis=1)
 
     return sums
 
