@@ -19,7 +19,11 @@ def setup() -> None:
     pd.set_option("display.precision", 3)
     rcParams["stats.ci_prob"] = 0.95
     rcParams["stats.ci_kind"] = "eti"
+    quieten_libraries()
 
+
+def quieten_libraries() -> None:
+    """Silence the routine messages of PyMC and Bambi, and warnings of no use."""
     # Each announces what it is about to fit. Their warnings still show.
     for library in ("pymc", "bambi"):
         logging.getLogger(library).setLevel(logging.WARNING)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, polygamma
 
 from pooling.analysis.priors import Prior
 
@@ -55,6 +55,11 @@ class Family:
     transform: Callable[[Values], Values] = _unchanged
     inverse: Callable[[Values], Values] = _unchanged
     natural_mean: Callable[[Values, Given], Values] | None = None
+    # What `expected` gives, in words, and whether it is best told as a percentage.
+    quantity: str = "{outcome}"
+    is_share: bool = False
+    # A row's own variance on the scale of `eta`, if that is not `variance`.
+    latent_variance: Callable[[Values, Given], Values] | None = None
 
     @property
     def is_normal(self) -> bool:
@@ -120,6 +125,11 @@ def _t_score(y: Values, eta: Values, given: Given) -> tuple[Values, Values]:
     return score, np.broadcast_to((nu + 1) / (nu + 3) / square, y.shape)
 
 
+def _t_variance(eta: Values, given: Given) -> Values:
+    """With two degrees of freedom or fewer, it is as good as infinite."""
+    return given["sigma"] ** 2 * given["nu"] / np.maximum(given["nu"] - 2, 1e-9)
+
+
 STUDENT = replace(
     GAUSSIAN,
     name="t",
@@ -129,6 +139,7 @@ STUDENT = replace(
     ),
     score=_t_score,
     bambi="t",
+    latent_variance=_t_variance,
     own={"sigma": _half_normal, "nu": _gamma(2, 0.1)},
     checks=("spread", "time"),
 )
@@ -136,6 +147,10 @@ STUDENT = replace(
 
 def _binomial_variance(eta: Values, given: Given) -> Values:
     return given.get("trials", 1) * expit(eta) * expit(-eta)
+
+
+def _logistic_variance(eta: Values, given: Given) -> Values:
+    return np.full(eta.shape, np.pi**2 / 3)
 
 
 def _log_odds(y: Values, offset: Values, given: Given) -> tuple[float, float]:
@@ -161,6 +176,9 @@ BERNOULLI = Family(
     ratio="odds ratio",
     checks=("calibration", "time"),
     natural_mean=lambda eta, given: expit(eta),
+    quantity="the chance that {outcome} is {event}",
+    is_share=True,
+    latent_variance=_logistic_variance,
 )
 
 BINOMIAL = replace(
@@ -170,6 +188,7 @@ BINOMIAL = replace(
     description="binomial logistic",
     scale="the log-odds that a trial counts towards {outcome}",
     bambi="binomial",
+    quantity="{outcome} as a share of {trials}",
     column="trials",
     one_row_groups=True,
     looser="betabinomial",
@@ -195,8 +214,11 @@ BETA_BINOMIAL = replace(
         _binomial_variance(eta, given) / _inflation(given),
     ),
     bambi="beta_binomial",
+    latent_variance=lambda eta, given: (
+        _logistic_variance(eta, given)
+        + sum(polygamma(1, given["kappa"] * expit(side)) for side in (eta, -eta))
+    ),
     own={"kappa": lambda _: Prior("LogNormal", {"mu": 3.0, "sigma": 2.0})},
-    one_row_groups=False,
     looser=None,
 )
 
@@ -216,6 +238,7 @@ POISSON = Family(
     location=lambda y, offset, given: (np.log(y.sum() / np.exp(offset).sum()), 1.0),
     score=lambda y, eta, given: (y - _count_mean(eta, given), _count_mean(eta, given)),
     bambi="poisson",
+    latent_variance=lambda eta, given: np.log1p(np.exp(-eta)),
     between_groups=1.5,
     takes_exposure=True,
     one_row_groups=True,
@@ -243,8 +266,8 @@ NEGATIVE_BINOMIAL = replace(
     ),
     score=_negative_binomial_score,
     bambi="negativebinomial",
+    latent_variance=lambda eta, given: np.log1p(np.exp(-eta) + 1 / given["alpha"]),
     own={"alpha": lambda _: Prior("LogNormal", {"mu": 1.0, "sigma": 2.0})},
-    one_row_groups=False,
     looser=None,
 )
 
@@ -279,6 +302,8 @@ CUMULATIVE = Family(
     location=lambda y, offset, given: (0.0, 1.0),
     score=_rating_score,
     bambi="cumulative",
+    quantity="the mean rating of {outcome}",
+    latent_variance=_logistic_variance,
     between_groups=2.5,
     ratio="odds ratio",
     checks=("variation", "spread", "time", "group spreads"),

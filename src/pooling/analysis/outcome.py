@@ -35,7 +35,10 @@ def read_outcome(records: Records, formula: Formula, request: Request) -> Outcom
             f"Column {quoted(name)} has the same value in every row, so nothing can be "
             "learnt from it. Choose another column."
         )
-    family = _family(values, request)
+    row_each = bool(request.exposure) and any(
+        not records.data.duplicated(list(each.by)).any() for each in formula.varying
+    )
+    family = _family(values, request, row_each)
     if family.kind in ("two values", "ordered"):
         choose = _two_levels if family.kind == "two values" else _ordered_levels
         codes, distinct = pd.factorize(values, sort=True)
@@ -104,10 +107,11 @@ def level_called(asked: str, levels: list[str], name: str) -> str:
     )
 
 
-def _family(values: pd.Series, request: Request) -> Family:
+def _family(values: pd.Series, request: Request, row_each: bool) -> Family:
+    """With a group for each row, its own effect allows for extra variation."""
     implied = {
         "trials": families.BINOMIAL,
-        "exposure": families.NEGATIVE_BINOMIAL,
+        "exposure": families.POISSON if row_each else families.NEGATIVE_BINOMIAL,
         "se": families.KNOWN_ERRORS,
         "order": families.CUMULATIVE,
         "event": families.BERNOULLI,

@@ -71,7 +71,8 @@ def _check_size(grouping: Grouping, one_row_groups: bool) -> None:
             f"Every group of {grouping.name!r} has one row, so variation between "
             "groups cannot be told from variation within them. Choose the column that "
             "says which rows belong together. If a row is an estimate, name its "
-            "standard error (--se); if it counts successes, its trials (--trials)."
+            "standard error (--se); if it counts successes, its trials (--trials); if "
+            "it counts events, add --family poisson."
         )
 
 

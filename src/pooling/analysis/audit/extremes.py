@@ -86,9 +86,14 @@ def _apart(values: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def _spread(values: np.ndarray) -> float:
-    """An SD that wild values at the other end do not inflate."""
+    """An SD that wild values at the other end do not inflate.
+
+    Where the values come in wide steps, as doses do, a gap must outdo those too.
+    """
     low, high = np.quantile(values, [0.05, 0.95])
-    return float((high - low) / 3.29 or values.std() or np.inf)
+    steps = np.diff(np.unique(values[(low <= values) & (values <= high)]))
+    sd = (high - low) / 3.29 or values.std() or np.inf
+    return float(max(sd, 2 * steps.max(initial=0)))
 
 
 def _moves(column: str, base: Screened, found: Screened) -> float:

@@ -1,7 +1,9 @@
 """Posterior draws for a study: from the solver where it can, or else from Bambi."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from pooling.analysis.engines.anchors import at_zero
 from pooling.analysis.engines.sampling import Sampling
 from pooling.analysis.study import Study
 from pooling.design import Draws
+from pooling.session import quieten_libraries
 
 
 def fit(
@@ -24,4 +27,18 @@ def fit(
     announce("Loading Bambi")
     from pooling.analysis.engines import nuts
 
-    return nuts.fit(study, rng, announce)
+    with _quietly():
+        return nuts.fit(study, rng, announce)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Bambi would announce a model in names of our own. The session is left as found."""
+    levels = {log: log.level for log in map(logging.getLogger, ("pymc", "bambi"))}
+    try:
+        with warnings.catch_warnings():
+            quieten_libraries()
+            yield
+    finally:
+        for log, level in levels.items():
+            log.setLevel(level)

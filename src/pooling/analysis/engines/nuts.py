@@ -39,6 +39,7 @@ def fit(
             nuts={"target_accept": settings[1], "adaptation": settings[2]},
             random_seed=int(rng.integers(2**31)),
             progressbar=False,
+            compute_convergence_checks=False,  # `_diagnose` holds it to a higher bar.
         )
         draws = at_zero(study, translation.draws(raw["posterior"].to_dataset()))
         attempt = Attempt(*settings, _diagnose(study, draws, raw))

@@ -25,7 +25,8 @@ class _Contrasts:
 
 class _SparseIndicators(Encoding):
     def code_with_intercept(self, levels: Sequence[str]) -> _Contrasts:
-        return _Contrasts(eye_array(len(levels), dtype=int, format="csr"), list(levels))
+        matrix = eye_array(len(levels), dtype=int, format="csr")
+        return _Contrasts(matrix, [str(level) for level in levels])
 
     def code_without_intercept(self, levels: Sequence[str]) -> _Contrasts:
         raise ValueError("sparse() belongs after the bar, as in (1|sparse(group)).")

@@ -34,7 +34,8 @@ class Translation:
         self.ordered = "threshold" in study.model.priors
         self.table: dict[str, Any] = {"y": study.y, **study.known}
         self.priors: dict[str, Any] = {}
-        terms = ["0", *self._common(), *self._varying()]
+        self.namespace: dict[str, Any] = {"sparse": sparse}
+        terms = [*self._common(), *self._varying()]
         family = study.model.family
         for name in family.own:
             self.priors[name] = _bambi(study.model.priors[name])
@@ -56,7 +57,7 @@ class Translation:
             family=family.bambi,
             priors=self.priors,
             center_predictors=False,
-            extra_namespace={"sparse": sparse},
+            extra_namespace=self.namespace,
         )
         if study.model.has_correlations:
             correlate(self.model, LKJ_ETA)
@@ -85,31 +86,25 @@ class Translation:
         self.basis[others, range(len(normal), len(priors))] = 1
 
         self.table["fixed"] = design.offset + columns @ self.start
-        names = [f"x{k}" for k in range(len(priors))]
-        self.table |= dict(zip(names, (columns @ self.basis).T, strict=True))
-        self.names = names[len(normal) :]
-        self.priors |= {
-            n: _bambi(priors[k]) for n, k in zip(self.names, others, strict=True)
-        }
-        if normal:
+        sampled = columns @ self.basis
+        self.names = []
+        if len(normal) > 1:
             # One variable for them all compiles sooner than one each.
-            joint = f"c({', '.join(names[: len(normal)])})" if normal[1:] else names[0]
-            self.names.insert(0, joint)
-            self.priors[joint] = bmb.Prior("Normal", mu=0, sigma=sizes)
-        terms = list(self.names)
-        for k, name in enumerate(self.names):
+            self.namespace["turned"] = lambda _: sampled[:, : len(normal)]
+            self.names.append("turned(fixed)")
+            self.priors["turned(fixed)"] = bmb.Prior("Normal", mu=0, sigma=sizes)
+        else:
+            # A lone column has nothing to be turned against.
+            others, self.start[:] = list(priors), 0
+            self.basis = np.eye(len(self.start))[:, others]
+            self.table["fixed"] = design.offset
+        for k in others:
             # Bambi refuses a constant column, unless it is its own intercept.
-            if name in self.table and np.ptp(self.table[name]) == 0:
-                terms[k] = self._as_intercept(k, name)
-        return [*terms, "offset(fixed)"]
-
-    def _as_intercept(self, place: int, name: str) -> str:
-        value, prior = self.table[name][0], self.priors.pop(name)
-        if prior.name == "Normal":
-            self.basis[:, int(name[1:])] /= value
-            prior.update(sigma=prior.args["sigma"] * abs(value))
-        self.names[place], self.priors["Intercept"] = "Intercept", prior
-        return "1"
+            name = "Intercept" if design.names[k] == "Intercept" else f"x{k}"
+            self.table[f"x{k}"], self.priors[name] = columns[:, k], _bambi(priors[k])
+            self.names.append(name)
+        terms = [name for name in self.names if name != "Intercept"]
+        return [str(int("Intercept" in self.names)), *terms, "offset(fixed)"]
 
     def _varying(self) -> list[str]:
         parts = []
