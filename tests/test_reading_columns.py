@@ -160,6 +160,19 @@ def test_clean_columns_raise_no_alarm(read, columns):
         assert column.tolist() == expected.tolist()
 
 
+@pytest.mark.parametrize(
+    ("first", "labels"),
+    [(1, ["Suma", "SUMA ", "Suma."]), ("", ["Suma"] * 3), (1, ["A", "B", "C"])],
+    ids=["spelt unevenly", "a term is missing", "no label"],
+)
+def test_untidy_totals(read, first, labels):
+    groups = [
+        name for g, total in zip("ABC", labels, strict=True) for name in (g, g, total)
+    ]
+    records = read({"g": groups, "y": [first, 2, 3, 4, 6, 10, 2, 5, 7]})
+    assert records.lines.tolist()[-5:] == [3, 5, 6, 8, 9]
+
+
 @given(
     blocks=st.lists(
         st.lists(st.integers(1, 999), min_size=2, max_size=4),

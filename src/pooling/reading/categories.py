@@ -8,7 +8,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from pooling.reading.cells import Cell, as_text, folded
+from pooling.reading.cells import Cell, as_text, folded, spelling
 from pooling.reading.errors import listed, quoted
 from pooling.reading.missing import NO_LEVEL, doubt_name
 from pooling.reading.table import Column, Table
@@ -44,7 +44,7 @@ def read_groups(table: Table, column: Column) -> "pd.Categorical[str]":
 def read_levels(table: Table, column: Column) -> "pd.Categorical[str]":
     """Levels in their declared order, or that of their numbers, or the alphabet's."""
     # If case is all that varies, it is the meaning: genotypes AA, Aa and aa.
-    varied = len({_spelling(cell) for cell in set(column.cells)}) > 1
+    varied = len({spelling(cell) for cell in set(column.cells)}) > 1
     texts = _names(table, column, merges=lambda _: varied and not column.order)
     if varied:
         _doubt_lookalikes(table, column, texts.values())
@@ -63,7 +63,7 @@ def _names(
     """What each distinct cell is called, once its spellings have been merged."""
     counts = Counter(column.cells)
     texts = {cell: column.labels.get(cell) or as_text(cell) for cell in counts}
-    keys = {cell: _spelling(texts[cell]) for cell, _ in counts.most_common()}
+    keys = {cell: spelling(texts[cell]) for cell, _ in counts.most_common()}
     merged = []
     for cells in _sharing(keys):
         usual, *others = dict.fromkeys(texts[cell] for cell in cells)
@@ -80,7 +80,7 @@ def _names(
 def _doubt_lookalikes(table: Table, column: Column, names: Collection[str]) -> None:
     # Joining files of two encodings leaves both a name and its garbled twin.
     twins = {n.encode(errors="replace").decode("cp1252", "replace"): n for n in names}
-    plain = {n: normalize("NFD", _spelling(twins.get(n, n))) for n in names}
+    plain = {n: normalize("NFD", spelling(twins.get(n, n))) for n in names}
     if alike := _sharing({name: _SLIGHT.sub("", plain[name]) for name in plain}):
         found = f"some names nearly coincide: {_some([*map(listed, alike)])}"
         table.doubt(column, f"{found}. If they are the same, spell them alike.")
@@ -96,10 +96,6 @@ def _sharing[T](keys: dict[T, str]) -> list[list[T]]:
     for item, key in keys.items():
         sets[key].append(item)
     return [each for each in sets.values() if len(each) > 1]
-
-
-def _spelling(cell: Cell) -> str:
-    return folded(cell).removesuffix(".")
 
 
 def _natural_order(text: str) -> list[str]:

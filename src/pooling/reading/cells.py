@@ -53,6 +53,11 @@ def folded(cell: Cell) -> str:
     return unicodedata.normalize("NFKC", as_text(cell)).casefold()
 
 
+def spelling(cell: Cell) -> str:
+    """A key under which two cells are the same name."""
+    return folded(cell).removesuffix(".")
+
+
 def readings(cell: Cell) -> tuple[float, float]:
     """A cell's value under a decimal point and under a decimal comma, or NaN."""
     if not isinstance(cell, str):

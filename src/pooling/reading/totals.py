@@ -1,7 +1,7 @@
 """Find totals by arithmetic, whatever they are called.
 
-One row may equal a sum by chance. A total also has a label that sets it apart: every
-row with that label is a sum, and the last of them closes the table.
+One row may equal a sum by chance. Totals are also set apart, by a label or by ending
+each group: every such row is a sum, and the last of them closes the table.
 """
 
 import re
@@ -10,9 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from pooling.reading.cells import as_text, is_number
+from pooling.reading.cells import is_number, spelling
 from pooling.reading.limits import LARGEST
-from pooling.reading.table import Cells, Floats, Mask, Table
+from pooling.reading.table import Floats, Mask, Table
 
 _FOOT = 4  # A grand total and a mean may stand below the last subtotal.
 _ROUNDING = 1e-3
@@ -25,43 +25,53 @@ def drop_totals(table: Table) -> None:
 
 def _totals(table: Table) -> Iterator[dict[int, str]]:
     # The decimal mark is not settled yet, so either may be the one that adds up.
-    for reading in (r for c in table.columns if c.is_value for r in c.readings.T):
-        numbers = np.where(np.abs(reading) < LARGEST, reading, 0)
-        above = np.cumsum(numbers) - numbers
-        for last in range(len(numbers))[2:][-_FOOT:]:
-            sums = above[last] - above[:last]
-            if not (numbers[last] and _equal(numbers[last], sums).any()):
-                continue
-            for cells in (c for c in table.all_cells() if not is_number(c[last])):
-                rows = np.flatnonzero(_labelled_like(cells, last))
-                if _are_sums(numbers, above, rows):
+    columns = [r for c in table.columns if c.is_value for r in c.readings.T]
+    series = [np.where(np.abs(each) < LARGEST, each, np.nan) for each in columns]
+    for last in range(len(table.lines))[2:][-_FOOT:]:
+        if summed := [each for each in series if _ends_in_a_sum(each[: last + 1])]:
+            for rows in map(np.flatnonzero, _set_apart_like(table, last)):
+                if any(_are_sums(each, rows) for each in summed):
                     yield dict.fromkeys(table.lines[rows], "the sum of rows above it")
 
 
-def _labelled_like(cells: Cells, row: int) -> Mask:
-    """The rows with this row's label. Below "B", "B Summe" is like "A Summe"."""
-    start, group, end = f" {cells[row]} ".partition(f" {as_text(cells[row - 1])} ")
-    if not (group and start + end):
-        return np.asarray(cells == cells[row])
-    shape = re.compile(f"(?s){re.escape(start)} .+ {re.escape(end)}")
-    return np.array([bool(shape.fullmatch(f" {cell} ")) for cell in cells])
+def _ends_in_a_sum(values: Floats) -> bool:
+    return bool(values[-1] and _equal(values[-1], np.nancumsum(values[-2::-1])).any())
 
 
-def _are_sums(numbers: Floats, above: Floats, rows: NDArray[np.intp]) -> bool:
+def _set_apart_like(table: Table, row: int) -> Iterator[Mask]:
+    for cells in (each for each in table.all_cells() if not is_number(each[row])):
+        label, previous = (f" {spelling(cells[i])} " for i in (row, row - 1))
+        # Below "B", the label "B Summe" is like "A Summe".
+        shape = re.escape(label)
+        if label != previous:
+            shape = shape.replace(re.escape(previous), " .+ ", 1)
+        fits = re.compile(shape).fullmatch
+        alike = {cell for cell in set(cells) if fits(f" {spelling(cell)} ")}
+        yield np.array([cell in alike for cell in cells])
+    for group in (column for column in table.columns if not column.is_value):
+        yield np.r_[group.cells[:-1] != group.cells[1:], True]
+
+
+def _are_sums(values: Floats, rows: NDArray[np.intp]) -> bool:
+    numbers, starts = np.nan_to_num(values), np.r_[0, rows[:-1] + 1]
     totals = numbers[rows]
-    starts = np.r_[0, rows[:-1] + 1]
-    subtotal = above[rows] - above[starts]
-    grand_total = above[rows] - (np.cumsum(totals) - totals)
-    if not (_equal(totals, subtotal) | _equal(totals, grand_total)).all():
+
+    def by_block(terms: Floats | Mask) -> Floats:
+        above: Floats = np.r_[0, np.cumsum(terms)]
+        return above[rows] - above[starts]
+
+    sums = by_block(numbers)
+    adds_up = _equal(totals, sums) | _equal(totals, np.cumsum(sums))
+    if not (adds_up | (by_block(np.isnan(values)) > 0)).all() or adds_up.mean() <= 0.5:
         return False
-    if len(rows) == 1:  # It must stand out, and end more than a count of 1, 2, 3.
-        sizes = np.abs(np.delete(numbers, rows))
-        return bool(abs(totals[0]) > sizes.max() and np.count_nonzero(sizes) > 3)
     # A sum of one term proves nothing, and nor do visits 1, 2, 3 over and over.
-    terms = np.cumsum(numbers != 0) - (numbers != 0)
-    telling = rows[terms[rows] - terms[starts] > 1]
-    different = {(numbers[row - 1], numbers[row]) for row in telling}
-    return len(different) > min(len(rows) / 2, 5)
+    terms = by_block(numbers != 0)
+    proofs = len({(numbers[i - 1], numbers[i]) for i in rows[adds_up & (terms > 1)]})
+    others = np.delete(numbers[: rows[-1] + 1], rows)
+    stands_out = bool(np.abs(totals).max() > np.abs(others).max(initial=0))
+    return proofs > 5 or (
+        stands_out and proofs > len(rows) / 2 and int(terms.sum()) > 3
+    )
 
 
 def _equal(total: Floats, sums: Floats) -> Mask:
