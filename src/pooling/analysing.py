@@ -10,6 +10,9 @@ import pandas as pd
 
 from pooling.analysis import Analysis, Request, prepare, run
 from pooling.analysis.request import ALL
+from pooling.report import summary
+from pooling.report.bambi_code import bambi_code
+from pooling.report.saving import save
 
 type Names = str | Sequence[str]
 
@@ -17,6 +20,32 @@ type Names = str | Sequence[str]
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Analysis):
     """An analysis that shows itself in a notebook, and saves its report."""
+
+    def save(
+        self,
+        folder: str | PathLike[str],
+        *,
+        overwrite: bool = False,
+        predict: pd.DataFrame | str | PathLike[str] | None = None,
+    ) -> None:
+        """Write the files of `pooling report` in `folder`: all of them, or none.
+
+        `predict` holds new rows, as for `predict`, and adds predictions.csv. An earlier
+        report in the folder raises `FileExistsError`, unless `overwrite` is true.
+        """
+        if isinstance(predict, str | PathLike):
+            predict = Path(predict).expanduser()
+        save(self, Path(folder).expanduser(), overwrite=overwrite, predict=predict)
+
+    def bambi_code(self) -> str:
+        """The same model and priors as plain Bambi code, in the file's own names."""
+        return bambi_code(self)
+
+    def __repr__(self) -> str:
+        return summary.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return summary.as_html(self)
 
 
 def analyse(

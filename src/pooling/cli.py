@@ -1,9 +1,12 @@
 """The `pooling` command."""
 
 import argparse
+import errno
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import Path
 
 from pooling.commands import check, notebooks, report
 
@@ -31,9 +34,40 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser.parse_args(argv)
     try:
         return COMMANDS[arguments.command].run(arguments)
-    except (OSError, ValueError) as error:
-        print(f"pooling {arguments.command}: {error}", file=sys.stderr)
-        return 1
     except KeyboardInterrupt:
         print("\nStopped.", file=sys.stderr)
         return 130
+    except Exception as error:
+        if (message := _explanation(error)) is None:
+            raise
+        print(f"pooling {arguments.command}: {message}", file=sys.stderr)
+        return 1
+
+
+def _explanation(error: Exception) -> str | None:
+    """What to tell the user, unless the fault is the program's own."""
+    from pooling.reading import InputError
+
+    if isinstance(error, MemoryError):
+        return "The memory ran out. Use fewer groups or terms, or a larger computer."
+    if not isinstance(error, InputError | OSError):
+        return None
+    if isinstance(error, InputError) or not error.strerror:
+        return str(error)
+    place = f": {error.filename}" if error.filename else ""
+    return f"{error.strerror}{place}. {_advice(error)}".strip()
+
+
+def _advice(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Make some room, or write to another disk."
+    if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return ""
+    if Path(error.filename or "").is_relative_to(Path.home()) and not os.access(
+        Path.home(), os.W_OK
+    ):
+        return (
+            "Your home folder is read-only, and the libraries keep compiled models "
+            "there. Set the environment variable HOME to a folder that can be written."
+        )
+    return "Close it if another program has it open, or choose another folder."

@@ -24,7 +24,9 @@ def run(arguments: Namespace) -> int:
 
     folder: Path = arguments.folder
     if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file. Name a folder for the notebooks.")
+        raise NotADirectoryError(
+            f"{folder} is a file. Name a folder for the notebooks."
+        )
     outcome = write_folder(folder, learner_files(solutions=arguments.solutions))
     count = sum(name.endswith(".ipynb") for name in outcome.current)
     kind = ", with solutions," if arguments.solutions else ""

@@ -1,4 +1,4 @@
-"""Run chapter 12 on a user's file, and write what it shows as a report.
+"""From an analysis to what its user sees: a page, tables, a notebook and a summary.
 
-There is no analysis here: every number and figure is an output of that notebook.
+Nothing here fits or judges a model: see `pooling.analysis`.
 """
