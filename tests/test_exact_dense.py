@@ -11,7 +11,7 @@ from scipy.special import logsumexp
 from pooling import exact
 from pooling.design import Design, Formula
 from pooling.exact import sums
-from pooling.exact.noise import Noise
+from pooling.exact.noise import StandardNormal
 from pooling.exact.problem import Problem
 
 # Class c lies in school s, which lies in district d. Items i and raters r cross them.
@@ -158,7 +158,7 @@ def test_coefficient_draws_have_the_dense_mean_and_covariance(structure, seed):
     count = 10_000
     effects = problem.empty_effects(count)
     beta = problem.marginal.draw(
-        scales.repeat(count, axis=0), Noise(np.random.default_rng(0)), effects
+        scales.repeat(count, axis=0), StandardNormal(np.random.default_rng(0)), effects
     )
     draws = np.hstack([beta, *(column for each in effects for column in each)])
 

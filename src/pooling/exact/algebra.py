@@ -3,8 +3,8 @@
 Work in units of ``sigma**2``, and write S for a grouping's covariance matrix. The
 coefficients are integrated out in three steps.
 
-1. Inner groups. Group j's columns C (`Summary.along`) have covariance
-   V = I + R S Rᵀ. So the columns' cross-products, with its effects gone, are::
+1. Inner groups (`inner`). Group j's columns C (`Summary.along`) have covariance
+   V = I + R S Rᵀ. So the columns' cross-products, with these effects gone, are::
 
        F = within + Σⱼ Cⱼᵀ Vⱼ⁻¹ Cⱼ
 
@@ -23,29 +23,29 @@ The pivots of all three give the likelihood. Solving backwards through them, wit
 noise added, gives a draw of every coefficient.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
-from pooling.exact import small, sums
+from pooling.exact import small
+from pooling.exact.conditioning import pilot_basis, widest_first
+from pooling.exact.inner import InnerGroups
 from pooling.exact.limits import blocks
+from pooling.exact.noise import Noise
 from pooling.exact.scales import Layout, Population
 from pooling.exact.summary import Summary
 
-type Noise = Callable[[tuple[int, ...]], np.ndarray]  # From a shape to an array.
-
-# Raising diagonals by these fractions outweighs rounding, and keeps pivots positive.
-GROUP_JITTER = 1e-14
-DENSE_JITTER = 1e-12
-HUGE = 100.0  # An effect that moves a group by this many times its noise.
-LARGEST_LOG = np.log(np.finfo(float).max)
+# Raising a diagonal by this fraction outweighs rounding, so Cholesky does not fail.
+JITTER = 1e-12
 
 
 @dataclass(frozen=True)
 class Factors:
-    """The three steps for some draws: L and E by parent, and the dense factor."""
+    """For some draws: each parent's L and E, and the dense factor.
+
+    `log_det` adds up the log determinants of steps 1 and 2, and of the priors' S.
+    """
 
     log_det: np.ndarray
     parent: small.Entries
@@ -67,51 +67,23 @@ class Marginal:
         """`mean` and `sd` give beta's prior. `pilot` is a rough guess at the scales."""
         self.layout, self.roles = layout, summary.roles
         self._freedom = summary.rows - len(mean)
-        self.size = self.roles.crossed_size + len(mean) + 1
-        self._common = common = slice(-len(mean) - 1, None)
-        sigma = layout.sigma(pilot[None])
-        ratios = self._inner(pilot[None]).sds[0] / sigma
-        triangle, along = _widest_first(summary.triangle, summary.along, ratios)
-
-        # Cross-products square a matrix's condition number. So first change [X, y]
-        # to columns that are orthogonal at the pilot, with y replaced by its residual.
+        self._common = slice(-len(mean) - 1, None)
+        sigma = layout.sigma(pilot[None]).item()
+        ratios = self._inner_population(pilot[None]).sds[0] / sigma
         prior = np.column_stack([np.diag(1 / sd), mean / sd])
-        between = _whiten(triangle * ratios, along[..., common])
-        stacked = np.vstack([between / sigma, summary.within / sigma, prior])
-        self._basis = basis = _orthogonalise(stacked)
-        self._constant = np.log(basis.diagonal()[:-1] / sd).sum()
+        summary = widest_first(summary, ratios)
+        self._basis = basis = pilot_basis(summary, ratios, sigma, prior)
+        self._inner = InnerGroups(summary.in_basis(basis))
+        self._prior = (prior @ basis).T @ (prior @ basis)
+        # This keeps the last pivot from zero. The constant takes it out again.
+        self._prior[-1, -1] += 1
+        self._constant = 0.5 + np.log(basis.diagonal()[:-1] / sd).sum()
         self._constant -= summary.rows / 2 * np.log(2 * np.pi)
 
-        def rebased(array: np.ndarray) -> np.ndarray:
-            array = array.copy()
-            array[..., common] = array[..., common] @ basis
-            return array
-
-        along, self._within_parent = rebased(along), rebased(summary.within_parent)
-        crossed, within = rebased(summary.within_crossed), summary.within @ basis
-        self._within = np.empty((self.size, self.size))
-        self._within[: len(crossed)], self._within[:, : len(crossed)] = (
-            crossed,
-            crossed.T,
-        )
-        self._within[common, common] = within.T @ within
-        self._prior = (prior @ basis).T @ (prior @ basis)
-        # This keeps the last pivot from zero, should y be fitted exactly.
-        self._prior[-1, -1] += 1
-        self._constant += 0.5
-
-        self._spread, self._spread_jitter = _covariance_tables(triangle)
-        self._gram = np.moveaxis(triangle.mT @ triangle, 0, -1).copy()
-        self._evidence = np.moveaxis(triangle.mT @ along, 0, -1).copy()
-        self._parents = self.roles.parents()
-        self._sum_dense = sums.over_all_groups(along[..., -self.size :])
-        if rows := self.roles.parent.width:
-            self._sum_parents = sums.by_parent(along, self._parents, rows)
-        self._numbers = self.size**2 + self._within_parent.size
-
     def blocks(self, count: int) -> Iterator[slice]:
-        """Runs of draws whose dense matrices are worked on together."""
-        return blocks(count, max(self._numbers // 10, 20))
+        """Runs of draws to pass at a time, for the sake of memory and progress bars."""
+        numbers = max(self._inner.numbers // 20, self.roles.inner.size // 150)
+        return blocks(count, 8 + numbers)
 
     def log_likelihood(self, scales: np.ndarray, jitter: float = 1) -> np.ndarray:
         """log p(y | scales), for each row of scales."""
@@ -127,14 +99,15 @@ class Marginal:
 
     def rounding(self, scales: np.ndarray) -> float:
         """How far the jitter, which outweighs rounding, moves the log densities."""
-
-        def log_densities(jitter: float) -> np.ndarray:
-            precision = self._inner(scales).precision(self.layout.sigma(scales))[0]
-            factor = self._inner_factor(precision, jitter)
-            logs = sum(np.log(factor[a, a]) for a in range(len(self._gram)))
-            return np.column_stack([self.log_likelihood(scales, jitter), logs])
-
-        return float(np.abs(log_densities(2) - log_densities(1)).max(axis=1).mean())
+        sigma = self.layout.sigma(scales)
+        precision = self._inner_population(scales).precision(sigma)[0]
+        once, twice = (
+            np.column_stack(
+                [self.log_likelihood(scales, k), self._inner.log_pivots(precision, k)]
+            )
+            for k in (1, 2)
+        )
+        return float(np.abs(twice - once).max(axis=1).mean())
 
     def common_covariance(self, scales: np.ndarray) -> np.ndarray:
         """The covariance of the common coefficients, given one row of scales."""
@@ -143,183 +116,69 @@ class Marginal:
         return self.layout.sigma(scales[None]) ** 2 * (root.T @ root)
 
     def draw(
-        self,
-        scales: np.ndarray,
-        noise: Noise,
-        effects: list[np.ndarray],
+        self, scales: np.ndarray, noise: Noise, effects: list[np.ndarray]
     ) -> np.ndarray:
         """Common coefficients for each row of scales; with no noise, their means.
 
         Fills each grouping's `effects`, which are shaped (column, draw, group).
         """
-        beta = np.empty((len(scales), len(self._basis) - 1))
-        for block in self.blocks(len(scales)):
-            into = [each[:, block] for each in effects]
-            beta[block] = self._draw_block(scales[block], noise, into)
-        return beta
+        factors, sigma = self._factor(scales), self.layout.sigma(scales)
+        # (-coefficients, 1) / sigma, which turns the dense columns into the residual.
+        weights = noise(factors.dense.shape[:2]).astype(float)
+        weights[:, -1] = 1 / sigma
+        for k in reversed(range(weights.shape[1] - 1)):
+            later = np.vecdot(factors.dense[:, k + 1 :, k], weights[:, k + 1 :])
+            weights[:, k] = (weights[:, k] - later) / factors.dense[:, k, k]
+        coefficients = -sigma[:, None] * weights
+        for crossed, at in self.roles.crossed_places():
+            effects[crossed.position][:] = np.moveaxis(coefficients[:, at], 2, 0)
 
-    def _inner(self, scales: np.ndarray) -> Population:
+        parents = factors.border @ weights[..., None]
+        if self.roles.parent.width:
+            parents += noise(parents.shape)
+            small.solve_upper(factors.parent, parents)
+            effects[self.roles.parent.position][:] = sigma[:, None] * parents[..., 0]
+        if effects:
+            precision = self._inner_population(scales).precision(sigma)[0]
+            out = effects[self.roles.inner.position]
+            self._inner.draw(precision, sigma, weights, parents[..., 0], noise, out)
+        return coefficients[:, self._common] @ self._basis[:-1].T
+
+    def _inner_population(self, scales: np.ndarray) -> Population:
         if not self.layout.widths:
             return Population(np.zeros((len(scales), 1)), np.ones((len(scales), 1, 1)))
         return self.layout.population(scales, self.roles.inner.position)
 
     def _factor(self, scales: np.ndarray, jitter: float = 1) -> Factors:
         sigma = self.layout.sigma(scales)
-        log_det, matrix, by_parent = self._remove_inner(scales, jitter)
+        covariance = self._inner_population(scales).covariance(sigma)
+        log_det, matrix, by_parent = self._inner.remove(covariance, jitter)
+
         matrix[:, self._common, self._common] += sigma[:, None, None] ** 2 * self._prior
-        start = 0
-        for crossed in self.roles.crossed:
+        for crossed, at in self.roles.crossed_places():
             population = self.layout.population(scales, crossed.position)
             precision, log_volume = population.precision(sigma)
-            at = start + np.arange(crossed.size).reshape(crossed.count, -1)
             matrix[:, at[:, :, None], at[:, None]] += precision[:, None]
             log_det += crossed.count * log_volume
-            start += crossed.size
         diagonal = np.einsum("...ii->...i", matrix)
-        lift = jitter * DENSE_JITTER * diagonal
+        lift = jitter * JITTER * diagonal
+        diagonal += lift
 
         parent, factor = self.roles.parent, {}
-        border = np.moveaxis(by_parent[..., parent.width :], 2, 0)
+        border = by_parent[..., parent.width :].transpose(2, 0, 1, 3).copy()
         if parent.width:
             population = self.layout.population(scales, parent.position)
             precision, log_volume = population.precision(sigma)
             for a, b in small.pairs(parent.width):
                 entry = by_parent[..., a, b, None] + precision[:, a, b, None, None]
-                factor[a, b] = entry * (1 + jitter * DENSE_JITTER * (a == b))
+                factor[a, b] = entry * (1 + jitter * JITTER * (a == b))
             small.cholesky(factor, parent.width)
-            border = border.copy()
             small.solve_lower(factor, border)
             for a, row in enumerate(border):
                 matrix -= row.mT @ row
                 log_det += 2 * np.log(factor[a, a]).sum(axis=(1, 2))
             log_det += parent.count * log_volume
-        diagonal += lift
         return Factors(log_det, factor, border, _cholesky(matrix, lift))
-
-    def _remove_inner(
-        self, scales: np.ndarray, jitter: float
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Step 1: the sum of log det V, F's dense part, and each parent's rows of F."""
-        count, (width, _, groups) = len(scales), self._gram.shape
-        entries = np.ones((count, 1 + width**2))
-        covariance = self._inner(scales).covariance(self.layout.sigma(scales))
-        entries[:, 1:] = covariance.reshape(count, -1)
-        spread = self._spread
-        if jitter != 1:
-            spread = spread + (jitter - 1) * self._spread_jitter
-        log_det = np.zeros(count)
-        dense = np.empty((count, self.size, self.size))
-        by_parent = np.empty((count, *self._within_parent.shape))
-        for block in blocks(count, 2 * groups):
-            matrix = dict(zip(small.pairs(width), entries[block] @ spread, strict=True))
-            for pivots in small.negate_inverse(matrix, width):
-                log_det[block] += _sum_of_logs(pivots)
-            np.subtract(self._within, self._sum_dense(matrix), out=dense[block])
-            if self.roles.parent.width:
-                by_parent[block] = self._within_parent - self._sum_parents(matrix)
-        return log_det, dense, by_parent
-
-    def _inner_factor(self, precision: np.ndarray, jitter: float = 1) -> small.Entries:
-        """The Cholesky factor of each inner group's posterior precision, RᵀR + S⁻¹."""
-        width = len(self._gram)
-        lift = 1 + jitter * GROUP_JITTER * np.eye(width)
-        factor = {
-            (a, b): lift[a, b] * self._gram[a, b]
-            + lift[a, b] * precision[:, a, b, None]
-            for a, b in small.pairs(width)
-        }
-        small.cholesky(factor, width)
-        return factor
-
-    def _draw_block(
-        self,
-        scales: np.ndarray,
-        noise: Noise,
-        effects: list[np.ndarray],
-    ) -> np.ndarray:
-        factors, sigma = self._factor(scales), self.layout.sigma(scales)
-        inner, parent = self.roles.inner, self.roles.parent
-
-        # (-coefficients, 1), which turns the dense columns into the residual.
-        weights = sigma[:, None] * noise((len(scales), self.size))
-        weights[:, -1] = 1
-        for k in reversed(range(self.size - 1)):
-            later = np.vecdot(factors.dense[:, k + 1 :, k], weights[:, k + 1 :])
-            weights[:, k] = (weights[:, k] - later) / factors.dense[:, k, k]
-        start = 0
-        for crossed in self.roles.crossed:
-            values = -weights[:, start : start + crossed.size]
-            values = values.reshape(len(scales), crossed.count, crossed.width)
-            effects[crossed.position][:] = np.moveaxis(values, 2, 0)
-            start += crossed.size
-
-        if parent.width:
-            values = factors.border @ weights[..., None]
-            values += sigma[:, None, None] * noise(values.shape)
-            small.solve_upper(factors.parent, values)
-            effects[parent.position][:] = values[..., 0]
-
-        precision = self._inner(scales).precision(sigma)[0]
-        for block in blocks(len(scales) if effects else 0, 2 * inner.count):
-            values = weights[block] @ self._evidence[:, parent.width :]
-            for a in range(parent.width):
-                inherited = effects[parent.position][a, block][:, self._parents]
-                values -= self._evidence[:, a, None] * inherited
-            factor = self._inner_factor(precision[block])
-            small.solve_lower(factor, values)
-            values += sigma[block, None] * noise(values.shape)
-            small.solve_upper(factor, values)
-            effects[inner.position][:, block] = values
-        return -weights[:, self._common] @ self._basis[:-1].T
-
-
-def _widest_first(
-    triangle: np.ndarray, along: np.ndarray, ratios: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Turn each group's directions, so that its widest effect moves only the first.
-
-    A huge SD then fills one entry of V, and does not swamp the others' digits.
-    """
-    sizes = ratios * np.linalg.norm(triangle, axis=(0, 1)) / np.sqrt(len(triangle))
-    if (sizes[1:] < HUGE).all():
-        return triangle, along
-    order = np.argsort(-sizes)
-    turn, turned = np.linalg.qr(triangle[..., order])
-    return turned[..., np.argsort(order)], turn.mT @ along
-
-
-def _whiten(root: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Rows with the cross-products Σⱼ Cⱼᵀ Vⱼ⁻¹ Cⱼ, where V = I + root rootᵀ."""
-    width = root.shape[1]
-    variance = (np.eye(width) + root @ root.mT) * (1 + DENSE_JITTER * np.eye(width))
-    factor = {(a, b): variance[:, a, b, None] for a, b in small.pairs(width)}
-    small.cholesky(factor, width)
-    rows = np.moveaxis(columns, 1, 0).copy()
-    small.solve_lower(factor, rows)
-    return rows.reshape(-1, columns.shape[-1])
-
-
-def _orthogonalise(columns: np.ndarray) -> np.ndarray:
-    """The triangle that makes X orthonormal, and replaces y by its residual."""
-    size = columns.shape[1]
-    triangle = np.linalg.qr(columns, mode="r")
-    # QR picks its signs by row order, which must not reach the draws.
-    triangle *= np.sign(triangle.diagonal())[:, None]
-    triangle[-1, -1] = 1
-    return linalg.solve_triangular(triangle, np.eye(size))
-
-
-def _covariance_tables(triangle: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What turns 1 and the entries of S into those of each V; and its jitter alone."""
-    groups, width, _ = triangle.shape
-    rows = np.moveaxis(triangle, 0, -1)
-    table, jitter = np.zeros((2, len(small.pairs(width)), 1 + width**2, groups))
-    for k, (a, b) in enumerate(small.pairs(width)):
-        table[k, 1:] = (rows[a, :, None] * rows[b]).reshape(-1, groups)
-        if a == b:
-            table[k, 0] = 1
-            jitter[k, 1 :: width + 1] = GROUP_JITTER * rows[a] ** 2
-    return table + jitter, jitter
 
 
 def _cholesky(matrix: np.ndarray, lift: np.ndarray) -> np.ndarray:
@@ -334,13 +193,3 @@ def _cholesky(matrix: np.ndarray, lift: np.ndarray) -> np.ndarray:
             raise
         lift = 100 * np.maximum(np.abs(lift), np.finfo(float).tiny)
         return _cholesky(matrix + np.diag(lift[0]), lift)
-
-
-def _sum_of_logs(values: np.ndarray) -> np.ndarray:
-    """Each row's sum of logs, for values of 1 or more.
-
-    A log costs several products, so take one for each run that cannot overflow.
-    """
-    run = max(1, int(LARGEST_LOG / (1 + np.log(values.max()))))
-    starts = np.arange(0, values.shape[1], run)
-    return np.log(np.multiply.reduceat(values, starts, axis=1)).sum(axis=1)

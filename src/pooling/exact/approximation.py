@@ -7,8 +7,8 @@ import numpy as np
 
 from pooling.design import Design
 from pooling.exact.coordinates import Coordinates
+from pooling.exact.distributions import Prior
 from pooling.exact.errors import check_rounding
-from pooling.exact.priors import Prior
 from pooling.exact.problem import Problem
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pooling.exact.priors import Prior
+from pooling.exact.distributions import Prior
 
 
 class Axis:

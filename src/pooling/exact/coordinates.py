@@ -8,11 +8,11 @@ the angle itself, stretched so that its prior too has an SD near 1.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import erf, erfc, erfcinv, erfinv, ndtr, ndtri
+from scipy.special import ndtr, ndtri
 
+from pooling.exact.distributions import Prior
 from pooling.exact.errors import out_of_reach
 from pooling.exact.mode import Place, climb
-from pooling.exact.priors import Prior, location_and_scale
 from pooling.exact.problem import Problem
 
 FURTHEST = 37.0  # A normal tail past this many SDs underflows.
@@ -31,10 +31,7 @@ class Coordinates:
         self._names, self._guesses = problem.names, problem.guesses
         self.size, self._angles = layout.size, layout.is_angle
         self.sds = np.flatnonzero(~layout.is_angle)
-        self._priors = [
-            _HalfNormal(prior) if _HalfNormal.suits(prior) else _Positive(prior)
-            for prior in problem.priors
-        ]
+        self._priors = [_Positive(prior) for prior in problem.priors]
         self._shapes = layout.lkj_shapes(problem.eta)
         self._lowest, self._highest = problem.guesses.bounds(layout)
         self._lowest[self._angles] = -WIDEST_ANGLE
@@ -131,21 +128,3 @@ class _Positive:
     def tails(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         below = np.maximum(self._prior.cdf(values) - self._cut, 0)
         return below / self._kept, self._prior.sf(values) / self._kept
-
-
-class _HalfNormal:
-    """The usual prior, spared SciPy's checks, which would take most of a small fit."""
-
-    def __init__(self, prior: Prior) -> None:
-        self._unit = np.sqrt(2) * location_and_scale(prior)[1]
-
-    @staticmethod
-    def suits(prior: Prior) -> bool:
-        return prior.dist.name == "halfnorm" and location_and_scale(prior)[0] == 0
-
-    def at_score(self, scores: np.ndarray) -> np.ndarray:
-        tail = ndtr(-np.abs(scores))
-        return self._unit * np.where(scores > 0, erfcinv(tail), erfinv(tail))
-
-    def tails(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return erf(values / self._unit), erfc(values / self._unit)

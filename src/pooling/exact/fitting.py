@@ -10,7 +10,8 @@ import xarray as xr
 from pooling.design import variable
 from pooling.design.draws import CHAINS
 from pooling.exact import record
-from pooling.exact.priors import Prior, choose
+from pooling.exact.distributions import Prior
+from pooling.exact.priors import choose
 from pooling.exact.problem import ETA
 from pooling.exact.request import Names, Request, formula_from
 from pooling.exact.solving import solve
@@ -186,7 +187,8 @@ def default_priors(
         formula, outcome, predictor, group, common, common_intercept, common_slope
     )
     rows = Request.of(data, model, weights, se)
-    return choose(rows.design, rows.y, {}, rows.weights, rows.se)
+    defaults = choose(rows.design, rows.y, {}, rows.weights, rows.se)
+    return {name: prior.frozen() for name, prior in defaults.items()}
 
 
 def _moments_table(moments: dict[str, np.ndarray], change: float) -> xr.Dataset:

@@ -142,7 +142,8 @@ class Grid:
             axis.nodes[where][index]
             for axis, where, index in zip(self.axes, padded, missing, strict=True)
         ]
-        values[missing] = self.log_likelihood(np.column_stack(points))
+        if len(points[0]):
+            values[missing] = self.log_likelihood(np.column_stack(points))
         for axis, where, pad in zip(self.axes, window, padded, strict=True):
             values = axis.peak(np.moveaxis(values, 0, -1), pad)
             values = values[..., where.start - pad.start : where.stop - pad.start]

@@ -11,7 +11,8 @@ from pooling.exact.roles import Roles
 MAX_CORRELATED_COLUMNS = 6
 MAX_VARYING_COLUMNS = 10
 MAX_CROSSED_COEFFICIENTS = 600
-BLOCK_NUMBERS = 40_000  # Small enough for a few blocks to stay in the CPU's cache.
+MANY_GROUPS = 250  # From here on, the passes over the groups are most of the cost.
+BLOCK_NUMBERS = 32_000  # Small enough for a few blocks to stay in the CPU's cache.
 
 
 def check_scope(design: Design, roles: Roles, correlated: bool) -> None:

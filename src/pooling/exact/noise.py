@@ -1,9 +1,13 @@
 """Standard normal noise, by the million. With many groups it is most of a fit's time."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+type Noise = Callable[[tuple[int, ...]], np.ndarray]  # From a shape to an array.
 
-class Noise:
+
+class StandardNormal:
     """Box and Muller's method in single precision: twice as fast as NumPy's own.
 
     Each number is good to seven digits, and the tails reach past 6.6 SDs.

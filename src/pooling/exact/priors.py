@@ -1,7 +1,4 @@
-"""Priors as frozen SciPy distributions, under Bambi's names.
-
-`scipy.stats` is slow to import, so it waits until a prior has to be made.
-"""
+"""Priors under Bambi's names: the defaults, and checks on those that are given."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from pooling.design import Design, coefficient_priors, spans
+from pooling.exact.distributions import HalfNormal, Normal, Prior, as_normal
 from pooling.exact.errors import out_of_scope
-
-type Prior = Any  # SciPy has no public type for a frozen distribution.
 
 WIDTH = 2.5  # Default priors span this many standard deviations of the outcome.
 
@@ -33,10 +29,8 @@ def choose(
     se: np.ndarray | None = None,
 ) -> dict[str, Prior]:
     """Check the priors that were given, and fill in the rest."""
-    from scipy import stats
-
     common = {term.name: term.width for term in design.terms}
-    widths = common | scale_widths(design, has_sigma=se is None)
+    widths = common | _scale_widths(design, has_sigma=se is None)
     if unknown := [name for name in given if name not in widths]:
         raise ValueError(f"Unknown priors {unknown}. This model has {list(widths)}.")
     for name, prior in given.items():
@@ -48,25 +42,20 @@ def choose(
     # Estimates can agree far better than their standard errors would let them.
     centre, spread = y.mean(), y.std() if se is None else max(y.std(), np.median(se))
     mean, sd = coefficient_priors(design, centre, spread, WIDTH)
-    normal = {
-        term.name: (0.0, sd[term.where])
+    defaults: dict[str, Prior] = {
+        term.name: Normal(0.0, sd[term.where])
         if term.levels
-        else (mean[term.where].item(), sd[term.where].item())
+        else Normal(mean[term.where].item(), sd[term.where].item())
         for term in design.terms
     }
     typical_weight = 1 if weights is None else weights.mean()
-    half_normal = {"sigma": float(WIDTH * spread * np.sqrt(typical_weight))}
-    half_normal |= _sd_widths(design, sd, centre, spread)
-
-    def default(name: str) -> Prior:
-        if name in normal:
-            return stats.norm(loc=normal[name][0], scale=normal[name][1])
-        return stats.halfnorm(scale=half_normal[name])
-
-    return {name: given[name] if name in given else default(name) for name in widths}
+    defaults["sigma"] = HalfNormal(float(WIDTH * spread * np.sqrt(typical_weight)))
+    for name, width in _sd_widths(design, sd, centre, spread).items():
+        defaults[name] = HalfNormal(width)
+    return {name: given.get(name, defaults[name]) for name in widths}
 
 
-def scale_widths(design: Design, has_sigma: bool) -> dict[str, int]:
+def _scale_widths(design: Design, has_sigma: bool) -> dict[str, int]:
     """How many parameters each prior on a scale covers."""
     widths = {"sigma": 1} if has_sigma else {}
     for grouping in design.groupings:
@@ -78,30 +67,11 @@ def normal_parameters(design: Design, priors: Mapping[str, Prior]) -> np.ndarray
     """Two rows: the prior mean and the prior SD of each common coefficient."""
     table = np.empty((2, design.common.shape[1]))
     for term in design.terms:
-        prior = priors[term.name]
-        if prior.dist.name != "norm":
+        if (prior := as_normal(priors[term.name])) is None:
             reason = f"needs a normal prior on {term.name!r}"
             raise out_of_scope(design.formula, reason, ", priors=...")
-        table[0, term.where], table[1, term.where] = location_and_scale(prior)
+        table[0, term.where], table[1, term.where] = prior.loc, prior.scale
     return table
-
-
-def location_and_scale(prior: Prior) -> tuple[Any, Any]:
-    """Of a distribution with no shape parameter, as they were given to SciPy."""
-    return (lambda loc=0.0, scale=1.0: (loc, scale))(*prior.args, **prior.kwds)
-
-
-def one_by_one(prior: Prior, width: int) -> list[Prior]:
-    """A prior for each level of a term, whose own prior may hold arrays."""
-    if not any(map(np.ndim, [*prior.args, *prior.kwds.values()])):
-        return [prior] * width
-    return [
-        prior.dist(
-            *(np.broadcast_to(value, width)[k] for value in prior.args),
-            **{key: np.broadcast_to(v, width)[k] for key, v in prior.kwds.items()},
-        )
-        for k in range(width)
-    ]
 
 
 def _sd_widths(

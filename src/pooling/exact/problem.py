@@ -6,8 +6,9 @@ import numpy as np
 
 from pooling.design import Design
 from pooling.exact.algebra import Marginal
+from pooling.exact.distributions import Prior, one_by_one
 from pooling.exact.limits import check_scope
-from pooling.exact.priors import Prior, normal_parameters, one_by_one
+from pooling.exact.priors import normal_parameters
 from pooling.exact.roles import Roles, Varying
 from pooling.exact.scales import Layout
 from pooling.exact.start import Guesses
@@ -50,7 +51,7 @@ class Problem:
         mean, sd = normal_parameters(design, priors)
         self.layout = Layout(se is None, tuple(v.width for v in groupings), correlated)
         self.names = ["sigma"] if se is None else []
-        self.priors = [priors[name] for name in self.names]
+        self.priors = one_by_one(priors["sigma"], 1) if se is None else []
         for grouping in design.groupings:
             self.names += grouping.sd_names
             for term in grouping.terms:

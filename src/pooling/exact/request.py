@@ -97,11 +97,11 @@ def _check_not_binary(data: pd.DataFrame, formula: Formula) -> None:
     if formula.outcome.function:
         return
     y = columns.column(data, formula.outcome.columns[0])
-    if _is_zero_one(y) if is_numeric_dtype(y) else y.nunique() == 2:
+    if _is_zero_one(y.to_numpy()) if is_numeric_dtype(y) else y.nunique() == 2:
         reason = f"needs a normal outcome, and {y.name!r} is yes-or-no"
         raise out_of_scope(formula, reason, ", family='bernoulli'")
 
 
-def _is_zero_one(column: pd.Series) -> bool:
-    zeros, ones = column == 0, column == 1
+def _is_zero_one(values: np.ndarray) -> bool:
+    zeros, ones = values == 0, values == 1
     return bool(zeros.any() and ones.any() and (zeros | ones).all())

@@ -1,6 +1,6 @@
 """The order in which the groupings are integrated out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,6 +58,13 @@ class Roles:
     @property
     def crossed_size(self) -> int:
         return sum(varying.size for varying in self.crossed)
+
+    def crossed_places(self) -> Iterator[tuple[Varying, np.ndarray]]:
+        """Each crossed grouping, and its places in that matrix by group and column."""
+        start = 0
+        for each in self.crossed:
+            yield each, start + np.arange(each.size).reshape(each.count, each.width)
+            start += each.size
 
     def parents(self) -> np.ndarray:
         """The parent of each inner group."""

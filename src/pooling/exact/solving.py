@@ -11,19 +11,17 @@ from pooling.design import Design, Draws, GroupDraws
 from pooling.exact import importance
 from pooling.exact.axis import Axis
 from pooling.exact.coordinates import Coordinates
+from pooling.exact.distributions import Prior
 from pooling.exact.errors import check_rounding, out_of_scope
 from pooling.exact.grid import Grid
-from pooling.exact.limits import too_large
+from pooling.exact.limits import MANY_GROUPS, too_large
 from pooling.exact.moments import scale_moments
-from pooling.exact.noise import Noise
-from pooling.exact.priors import Prior
+from pooling.exact.noise import StandardNormal
 from pooling.exact.problem import ETA, Problem
 from pooling.exact.scales import Sample
 
 QUIET_SECONDS = 2.0
 ROUNDING_DRAWS = 16
-# From here on, a pass over the groups is dear, and the grid makes five times as many.
-MANY_GROUPS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +86,7 @@ def solve(
             return values
 
         table = None
+        # The grid makes five times as many passes over the groups.
         if moments or (
             _suits_grid(problem) and marginal.roles.inner.count < MANY_GROUPS
         ):
@@ -113,7 +112,8 @@ def _suits_grid(problem: Problem) -> bool:
 def _grid(
     problem: Problem, log_likelihood: Callable[[np.ndarray], np.ndarray], rows: int
 ) -> Grid:
-    ladders = problem.guesses.ladders(problem.layout, rows)
+    groups = problem.marginal.roles.inner.count
+    ladders = problem.guesses.ladders(problem.layout, rows, groups)
     return Grid(log_likelihood, list(map(Axis, problem.names, problem.priors, ladders)))
 
 
@@ -122,7 +122,7 @@ def _draw_coefficients(
 ) -> Draws:
     layout, count = problem.layout, len(scales)
     common = np.empty((count, problem.design.common.shape[1]))
-    effects, noise = problem.empty_effects(count), Noise(rng)
+    effects, noise = problem.empty_effects(count), StandardNormal(rng)
     with _bar(progress, "Groups", " draws", count) as bar:
         for block in problem.marginal.blocks(count):
             into = [each[:, block] for each in effects]

@@ -10,6 +10,9 @@ from pooling.exact.scales import Layout
 from pooling.exact.summary import NEGLIGIBLE, Summary
 
 RUNG = 3.0  # The ratio between neighbouring nodes of the first grid.
+CLOSE = np.array(
+    [-9, -3.5, -2.2, -1.3, -0.6, 0.6, 1.3, 2.2, 3.5, 9]
+)  # In standard errors.
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ class Guesses:
         lowest[: layout.has_sigma] = 1e-9 * self.pilot[: layout.has_sigma]
         return lowest, 1e13 * self.reach
 
-    def ladders(self, layout: Layout, rows: int) -> list[np.ndarray]:
+    def ladders(self, layout: Layout, rows: int, groups: int) -> list[np.ndarray]:
         """The first nodes of a grid, for each scale."""
         ladders = []
         for k, (lowest, highest) in enumerate(zip(*self.bounds(layout), strict=True)):
@@ -83,11 +86,10 @@ class Guesses:
             count = np.log(self.reach[k] / low) / np.log(RUNG) + 1.5
             rungs = low * RUNG ** np.arange(count)
             ladders.append(np.array([lowest, *rungs, 30 * rungs[-1], highest]))
-            if is_sigma:
-                # With many rows it is sharply known, so start with close nodes.
-                steps = np.array([-9, -3, 3, 9]) / np.sqrt(2 * rows)
-                close = self.pilot[0] * np.exp(steps[np.abs(steps) < 0.5])
-                ladders[0] = np.union1d(ladders[0], close)
+            # Close nodes near the pilot, which is usually good, save rounds of refining.
+            steps = CLOSE / np.sqrt(2 * (rows if is_sigma else groups))
+            close = self.pilot[k] * np.exp(steps[np.abs(steps) < 0.7])
+            ladders[k] = np.union1d(ladders[k], close)
         return ladders
 
 

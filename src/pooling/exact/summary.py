@@ -5,7 +5,7 @@ Z = Q R, splits any other column c into two parts. The group's effects move Qᵀ
 lies `along` them, and cannot move the rest, which is left `within` the group.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -108,6 +108,23 @@ class Summary:
     def along_common(self) -> np.ndarray:
         """`along`, for ``[X, y]`` alone."""
         return self.along[..., -self.within.shape[1] :]
+
+    def in_basis(self, basis: np.ndarray) -> "Summary":
+        """With ``[X, y] @ basis`` in place of ``[X, y]``."""
+
+        def changed(array: np.ndarray) -> np.ndarray:
+            others, common = array[..., : -len(basis)], array[..., -len(basis) :]
+            return np.concatenate([others, common @ basis], axis=-1)
+
+        names = "along", "within", "within_crossed", "within_parent"
+        changes: dict = {name: changed(getattr(self, name)) for name in names}
+        return replace(self, **changes)
+
+    def within_dense(self) -> np.ndarray:
+        """The cross-products of what is left of ``[crossed, X, y]``."""
+        mixed = self.within_crossed[:, len(self.within_crossed) :]
+        common = np.hstack([mixed.T, self.within.T @ self.within])
+        return np.vstack([self.within_crossed, common])
 
 
 def _indicators(varying: Varying) -> sparse.csr_array:

@@ -1,0 +1,50 @@
+"""Changes of basis that leave the algebra's answer alone, and save its digits."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import linalg
+
+from pooling.exact import small
+from pooling.exact.summary import Summary
+
+HUGE = 100.0  # An effect that moves a group by this many times its noise.
+
+
+def widest_first(summary: Summary, ratios: np.ndarray) -> Summary:
+    """Turn each group's directions, so that a huge effect moves only the first.
+
+    It then fills one entry of V, and does not swamp the others. `ratios` is a guess
+    at the inner SDs, in units of sigma.
+    """
+    triangle = summary.triangle
+    sizes = ratios * np.linalg.norm(triangle, axis=(0, 1)) / np.sqrt(len(triangle))
+    if (sizes[1:] < HUGE).all():
+        return summary
+    order = np.argsort(-sizes)
+    turn, turned = np.linalg.qr(triangle[..., order])
+    triangle = turned[..., np.argsort(order)]
+    return replace(summary, triangle=triangle, along=turn.mT @ summary.along)
+
+
+def pilot_basis(
+    summary: Summary, ratios: np.ndarray, sigma: float, prior: np.ndarray
+) -> np.ndarray:
+    """The triangle that makes X orthonormal at a guess, and replaces y by its residual.
+
+    Cross-products square a matrix's condition number, so this comes before them.
+    `prior` holds beta's prior, as further rows of ``[X, y]``.
+    """
+    width, size = len(ratios), prior.shape[1]
+    root = summary.triangle * ratios
+    variance = (np.eye(width) + root @ root.mT) * (1 + 1e-12 * np.eye(width))
+    factor = {(a, b): variance[:, a, b, None] for a, b in small.pairs(width)}
+    small.cholesky(factor, width)
+    between = np.moveaxis(summary.along_common, 1, 0).copy()
+    small.solve_lower(factor, between)
+    rows = np.vstack([between.reshape(-1, size) / sigma, summary.within / sigma, prior])
+    triangle = np.linalg.qr(rows, mode="r")
+    # QR picks its signs by row order, which must not reach the draws.
+    triangle *= np.sign(triangle.diagonal())[:, None]
+    triangle[-1, -1] = 1
+    return linalg.solve_triangular(triangle, np.eye(size))
