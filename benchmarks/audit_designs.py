@@ -186,11 +186,11 @@ def within_between(rng: Random) -> Plan:
     return Plan({"g": g, "x": level + own}, mean, named("x"), "x", within)
 
 
-def time_by_arm(rng: Random) -> Plan:
+def time_by_arm(rng: Random, low: float = 0.1, high: float = 0.6) -> Plan:
     """The slope on time is taken for the controls', as it is said to hold in both."""
     (g, week), b = visits(rng), effect(rng, 0, 0.3)
     treated = arms(rng, g)
-    mean = (b + effect(rng, 0.1, 0.6) * treated) * week
+    mean = (b + effect(rng, low, high) * treated) * week
     mean += lines(rng, g, week, rng.uniform(0.05, 0.3))
     columns = {"g": g, "week": week, "arm": words(treated)}
     return Plan(columns, mean, named("week", "arm"), "week", b)
@@ -253,6 +253,7 @@ DESIGNS = {
     "cluster trial": Design(cluster_trial, True, True, binary=True),
     "two rows a person": Design(two_rows, True, True),
     "crossed items": Design(crossed, True, True),
+    "parallel arms": Design(lambda rng: time_by_arm(rng, 0, 0), True, True),
     "informative dropout": Design(dropout, True),
     "harmless misfits": Design(skewed, True),
     "omitted slope": Design(omitted_slope),

@@ -75,7 +75,7 @@ def _correlated_priors(
             own = tuple(columns.index(column) for column in _columns(term))
             priors[name] = bmb.Prior(
                 "CorrelatedNormal",
-                dist=_CorrelatedNormal(grouping, columns, own, _has_column_dim(term)),
+                dist=CorrelatedNormal(grouping, columns, own, _has_column_dim(term)),
                 # Bambi must pass it through: it does its own non-centring.
                 noncentered=False,
                 sigma=_prior_on_sd(term),
@@ -126,7 +126,7 @@ def _prior_on_sd(term: Any) -> "bmb.Prior":
     import numpy as np
 
     prior = term.prior
-    if isinstance(prior.dist, _CorrelatedNormal):
+    if isinstance(prior.dist, CorrelatedNormal):
         return prior.args["sigma"]
     mean = prior.args.get("mu", 0)
     if (
@@ -145,7 +145,7 @@ def _prior_on_sd(term: Any) -> "bmb.Prior":
 
 
 @dataclass(frozen=True)
-class _CorrelatedNormal:
+class CorrelatedNormal:
     """What Bambi calls, in place of a PyMC distribution, to build one varying term.
 
     It finds the variables of earlier terms by name, and so holds nothing that could
@@ -164,7 +164,6 @@ class _CorrelatedNormal:
         outcome_dims = dims[2:] if self.has_column_dim else dims[1:]
         standardised = []
         for j in self.own:
-            pm.Normal(self._noise_name(j), dims=[group_dim, *outcome_dims])
             for i in range(j):
                 shape = eta + (len(self.columns) - 2 - i) / 2
                 pm.Beta(self._partial_name(i, j), shape, shape, dims=outcome_dims)
@@ -174,14 +173,27 @@ class _CorrelatedNormal:
                 pm.Deterministic(
                     f"cor{self._pair(i, j)}", correlation, dims=outcome_dims
                 )
-            noise = [self._find(self._noise_name(i)) for i in range(j + 1)]
-            standardised.append(_dot(row, noise))
+            earlier = _dot(row[:j], [self._find(self._noise_name(i)) for i in range(j)])
+            own = self.noise(
+                self._noise_name(j),
+                sigma * earlier,
+                sigma * row[j],
+                [group_dim, *outcome_dims],
+            )
+            standardised.append(earlier + row[j] * own)
 
         if self.has_column_dim:
             offsets = sigma * pm.math.stack(standardised, axis=1)
         else:
             offsets = sigma * standardised[0]
         return pm.Deterministic(name, offsets, dims=dims)
+
+    def noise(self, name: str, mean: Any, sd: Any, dims: list[str]) -> Any:
+        """A column's standard normal part. Given the earlier columns, its offsets have
+        this `mean` and `sd`, which a subclass may use to sample it in another form."""
+        import pymc as pm
+
+        return pm.Normal(name, dims=dims)
 
     def _cholesky_row(self, j: int) -> list[Any]:
         """Row j of L, up to the diagonal. Each entry takes a share of unit length."""

@@ -39,6 +39,8 @@ def read_outcome(records: Records, formula: Formula, request: Request) -> Outcom
         not records.data.duplicated(list(each.by)).any() for each in formula.varying
     )
     family = _family(values, request, row_each)
+    if name in records.codes and family.kind not in ("two values", "ordered"):
+        values = pd.Series(records.codes[name])  # A labelled scale, as its numbers.
     if family.kind in ("two values", "ordered"):
         choose = _two_levels if family.kind == "two values" else _ordered_levels
         codes, distinct = pd.factorize(values, sort=True)

@@ -46,6 +46,7 @@ def without(records: Records, rows: "pd.Series[bool]") -> Records:
         data=records.data[keep].reset_index(drop=True),
         others=records.others[keep].reset_index(drop=True),
         lines=records.lines[keep],
+        codes={name: codes[keep] for name, codes in records.codes.items()},
     )
 
 

@@ -88,7 +88,7 @@ def _try(
     except (DesignError, InputError):
         return None
 
-    supported = rival.test(base, found) < kind.LEVEL / among
+    supported = rival.test(base, found) < rival.lenience * kind.LEVEL / among
     change, names = difference(base, found, rival) if supported else ("", [])
     if change:
         outcome, summary = CHANGES, f"{rival.doubt} {change}"

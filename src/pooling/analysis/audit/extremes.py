@@ -131,6 +131,7 @@ def _without(
         f"{column} has {joined(places)}, far from the rest. Such a value may be a slip, "
         "or a code for no answer."
     )
+    lone_negatives = values[odd].max() < 0 < values[~odd].min()
     rest = without(records, pd.Series(odd))
     return Rival(
         (column,),
@@ -139,7 +140,7 @@ def _without(
         study.request.adding("missing", *(f"{column}={text}" for text in texts)),
         partial(Study.of, rest, study.request, study.model.formula),
         # What no plausible value could be needs no test: only the user can vouch for it.
-        (lambda base, found: 0.0) if gap > 2 * PLAIN_GAP else test,
+        (lambda base, found: 0.0) if gap > 2 * PLAIN_GAP or lone_negatives else test,
         changes=("moves", "widens", "narrows"),
         refit=True,
     )

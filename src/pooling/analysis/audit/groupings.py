@@ -72,9 +72,11 @@ def _candidates(study: Study) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
         if not study.is_number(name) and name not in varying
         if study.values(name).max() >= FEWEST_GROUPS
     }
+    # Two values within a group, such as the sexes, are a predictor and no ids.
+    inner = {by: index for by, index in unused.items() if index.max() > 1}
     pairs = [
         *combinations(used.items(), 2),
-        *((a, b) for a in used.items() for b in (unused | categories).items()),
+        *((a, b) for a in used.items() for b in (inner | categories).items()),
     ]
     # Ids may be repeated from one parent to the next, as classes 1 to 4 in each school.
     combined = (

@@ -5,16 +5,18 @@ from itertools import permutations
 
 from pooling.analysis.audit.rival import Rival, added_terms_test, as_asked, asking_for
 from pooling.analysis.engines.screen import Screened
-from pooling.analysis.roles import main_effects
+from pooling.analysis.roles import main_effects, times
 from pooling.design import groups_varying
 
 KIND = "interaction"
-LEVEL = 0.01
+LEVEL = 0.02
+FOR_TIME = 1.75  # In a trial, time by treatment is the very effect that is looked for.
 SPLIT = 0.1
 
 
 def rivals(base: Screened) -> Iterator[Rival]:
     study, effects = base.study, main_effects(base.study)
+    timed = times(study)
     tried = {term.columns for term in study.design.terms}
     for grouping in sorted(study.design.groupings, key=lambda each: len(each.labels)):
         changes = {f: groups_varying(grouping.index, v) for f, v in effects.items()}
@@ -34,4 +36,5 @@ def rivals(base: Screened) -> Iterator[Rival]:
                 as_asked(study, request),
                 added_terms_test(len(grouping.labels)),
                 split=SPLIT,
+                lenience=FOR_TIME if columns[0] in timed else 1,
             )

@@ -25,6 +25,7 @@ class Rival:
         request: What the user would ask for to have it.
         study: Builds it.
         test: From the two fits, the chance of such evidence if it were not needed.
+        lenience: Multiplies the level of its kind, for a rival that is likely beforehand.
         changes: The ways in which it may change the answer.
         split: The least size of what it adds, as a share of the effect that it splits.
         same: Its names for coefficients that keep their meaning under another name.
@@ -40,6 +41,7 @@ class Rival:
     request: Request
     study: Callable[[], Study]
     test: Test
+    lenience: float = 1
     changes: tuple[str, ...] = ("moves", "widens")
     split: float | None = None
     same: Mapping[str, str] = field(default_factory=dict)

@@ -13,11 +13,12 @@ MOST_WATCHED_GROUPS = 200
 
 @dataclass(frozen=True)
 class Attempt:
-    """One run of four chains, each of `draws`."""
+    """One run of four chains, each of `draws`. If `centred`, well-measured groups' effects
+    were sampled about their own rows' estimates."""
 
     draws: int
     target_accept: float
-    adaptation: str
+    centred: bool
     diagnostics: Diagnostics
 
 

@@ -6,7 +6,7 @@ verdict does not depend on the seed.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -65,10 +65,23 @@ class Screened:
 
     study: Study
     working: Working
-    mean: np.ndarray
-    covariance: np.ndarray
-    fitted: np.ndarray
-    log_likelihood: float
+    approximation: exact.Approximation
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.approximation.mean
+
+    @property
+    def covariance(self) -> np.ndarray:
+        return self.approximation.covariance
+
+    @property
+    def fitted(self) -> np.ndarray:
+        return self.approximation.fitted
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.approximation.log_likelihood
 
     @property
     def sd(self) -> np.ndarray:
@@ -97,12 +110,7 @@ def screen(study: Study, working: Working, *, loose: bool = False) -> Screened:
         noise, priors["sigma"] = {"weights": working.se**-2}, stats.halfnorm(scale=10)
     if "threshold" in study.model.priors:
         priors["Intercept"] = stats.norm(0, 1e3)
-    offset = study.design.offset
-    design = replace(study.anchored, offset=0 * offset)
     found = exact.approximate(
-        design, working.y - offset, priors, correlated=study.model.correlated, **noise
+        study.anchored, working.y, priors, correlated=study.model.correlated, **noise
     )
-    return Screened(
-        *(study, working, found.mean, found.covariance),
-        *(found.fitted + offset, found.log_likelihood),
-    )
+    return Screened(study, working, found)

@@ -1,6 +1,5 @@
 """Normal models go to the exact solver."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -43,8 +42,8 @@ def fit(study: Study, rng: np.random.Generator) -> tuple[Draws, Sampling]:
     effects = sum(len(g.labels) * g.columns.shape[1] for g in design.groupings)
     draws = max(FEWEST_DRAWS, min(DRAWS, MOST_NUMBERS // effects // 4 * 4))
     found = exact.solve(
-        replace(design, offset=0 * design.offset),
-        study.y - design.offset,
+        design,
+        study.y,
         solver_priors(study),
         correlated=study.model.correlated,
         se=study.known.get("se"),

@@ -13,11 +13,11 @@ import pandas as pd
 import pymc as pm
 import xarray as xr
 
+from pooling.analysis.engines.centring import Evidence, PartlyCentred
 from pooling.analysis.engines.sparse_groups import sparse
 from pooling.analysis.model import LKJ_ETA
 from pooling.analysis.priors import Prior
 from pooling.analysis.study import Study
-from pooling.correlation import correlate
 from pooling.design import Draws, GroupDraws
 
 
@@ -29,8 +29,11 @@ class Translation:
     spares the sampler a ridge when a predictor is far from zero or part of a product.
     """
 
-    def __init__(self, study: Study) -> None:
+    def __init__(
+        self, study: Study, evidence: Mapping[tuple[int, int], Evidence]
+    ) -> None:
         self.study, self.design = study, study.anchored
+        self.evidence = evidence
         self.ordered = "threshold" in study.model.priors
         self.table: dict[str, Any] = {"y": study.y, **study.known}
         self.priors: dict[str, Any] = {}
@@ -59,8 +62,6 @@ class Translation:
             center_predictors=False,
             extra_namespace=self.namespace,
         )
-        if study.model.has_correlations:
-            correlate(self.model, LKJ_ETA)
 
     def _common(self) -> list[str]:
         design, model = self.design, self.study.model
@@ -106,20 +107,49 @@ class Translation:
         terms = [name for name in self.names if name != "Intercept"]
         return [str(int("Intercept" in self.names)), *terms, "offset(fixed)"]
 
+    def _coefficients(self) -> Any:
+        """The common coefficients, inside the model that Bambi is building."""
+        model = pm.modelcontext(None)
+        sampled = [pm.math.flatten(model[name]) for name in self.names]
+        if not sampled:
+            return self.start
+        beta = self.start + pm.math.dot(self.basis, pm.math.concatenate(sampled))
+        if not self.ordered:
+            return beta
+        # Moving every threshold up is like lowering an intercept.
+        moved = model["threshold"] - self.study.model.priors["threshold"].args["mu"]
+        intercept = -moved.mean() - pm.math.dot(self.means, beta)
+        return beta + intercept * (np.arange(len(self.start)) == 0)
+
     def _varying(self) -> list[str]:
-        parts = []
+        model, parts = self.study.model, []
+
+        def coefficients() -> (
+            Any
+        ):  # Bambi copies priors, and would copy a method's owner.
+            return self._coefficients()
+
         for g, grouping in enumerate(self.design.groupings):
+            by = f"sparse(g{g})"
             self.table[f"g{g}"] = pd.Categorical(grouping.index, ordered=True)
-            for term in grouping.terms:
-                prior = self.study.model.priors[grouping.sd_name(term)]
-                for level in range(term.width):
-                    k = term.where.start + level
-                    self.table[f"z{g}_{k}"] = grouping.columns[:, k]
-                    self.priors[f"z{g}_{k}|sparse(g{g})"] = bmb.Prior(
-                        "Normal", mu=0, sigma=_bambi(prior.at(level))
-                    )
-            names = (f"z{g}_{k}" for k in range(grouping.columns.shape[1]))
-            parts.append(f"(0 + {' + '.join(names)}|sparse(g{g}))")
+            names = tuple(f"z{g}_{k}" for k in range(grouping.columns.shape[1]))
+            sds = [
+                model.priors[grouping.sd_name(term)].at(level)
+                for term in grouping.terms
+                for level in range(term.width)
+            ]
+            for k, name in enumerate(names):
+                self.table[name] = grouping.columns[:, k]
+                tied = (names, (k,)) if model.correlated else ((name,), (0,))
+                found = self.evidence.get((g, k))
+                self.priors[f"{name}|{by}"] = bmb.Prior(
+                    "CorrelatedNormal",
+                    dist=PartlyCentred(by, *tied, False, found, coefficients),
+                    noncentered=False,
+                    sigma=_bambi(sds[k]),
+                    eta=LKJ_ETA,
+                )
+            parts.append(f"(0 + {' + '.join(names)}|{by})")
         return parts
 
     def draws(self, posterior: xr.Dataset) -> Draws:
