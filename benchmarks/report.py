@@ -1,12 +1,14 @@
-"""Time `pooling report` as a whole process, with a warm compile cache (Linux).
+"""Time `pooling report` as a whole process, beside a script that only fits (Linux).
 
-    python benchmarks/report.py [schools] [chemistry] [growth]
+    python benchmarks/report.py [normal] [large] [sampled]
 
-Each file is run twice, and the second run is timed. Memory is the peak of the command
-and that of its kernel, whichever is larger. "growth" simulates files with 50 rows a
-group, so that the groups grow with the rows.
+The script fits the same terms in Bambi with nutpie, in four chains, with Bambi's own
+priors and 1,000 draws a chain, and does nothing else. Whatever must compile a model
+is run twice and timed the second time, except that the chemistry script finds its model
+compiled by the schools'. Times are CPU seconds, with one thread for linear algebra.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -17,64 +19,144 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
-from pooling.notebooks.course import ROOT
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
-ROWS = (12_500, 25_000, 50_000, 100_000)
-ROWS_A_GROUP = 50
+DATA = Path(__file__).parents[1] / "data"
+BARE_FIT = """
+import sys
+import bambi as bmb
+import pandas as pd
 
-# A file, its outcome, predictor and group, and the target.
-Case = tuple[Path, str, str, str, str]
+file, formula, family = sys.argv[1:]
+data = pd.read_csv(file)
+if family == "cumulative":
+    data["rating"] = pd.Categorical(data["rating"], ordered=True)
+model = bmb.Model(formula, data, family=family)
+model.fit(inference_method="nutpie", chains=4, random_seed=1, progressbar=False)
+"""
+SMALL_STUDY = """
+import time
+import pandas as pd
+from pooling import analyse
+
+data = pd.read_csv({file!r})
+start = time.process_time()
+analyse(data, outcome="y", predictors="x", groups="group")
+print(time.process_time() - start)
+"""
+# The command's outcome and options, and the script's outcome and family.
+SAMPLED = {
+    "Yes or no": ("event", [], "event", "bernoulli"),
+    "Trials": ("wins", ["--trials", "tries"], "p(wins, tries)", "binomial"),
+    "Counts": ("count", ["--family", "negativebinomial"], "count", "negativebinomial"),
+    "Ratings": ("rating", ["--family", "cumulative"], "rating", "cumulative"),
+    "Heavy tails": ("y", ["--family", "t"], "y", "t"),
+}
 
 
-def simulate(rows: int, folder: Path) -> Path:
+def simulate(rows: int, groups: int, folder: Path, *, slope_sd: float = 0.15) -> Path:
     rng = np.random.default_rng(0)
-    group, x = np.arange(rows) // ROWS_A_GROUP, rng.normal(size=rows)
-    intercept, slope = rng.normal([0, 0.5], [0.3, 0.15], (group.max() + 1, 2))[group].T
-    y = rng.normal(intercept + slope * x)
-    path = folder / f"simulated_{rows}.csv"
-    pd.DataFrame({"y": y, "x": x, "group": group}).to_csv(path, index=False)
+    group, x = np.arange(rows) % groups, rng.normal(size=rows)
+    intercept, slope = rng.normal([0, 0.5], [0.5, slope_sd], (groups, 2))[group].T
+    line = intercept + slope * x
+    data = pd.DataFrame({"y": rng.normal(line), "x": x, "group": group})
+    if not slope_sd:
+        data = data.assign(
+            event=rng.binomial(1, expit(line)),
+            tries=10,
+            wins=rng.binomial(10, expit(line)),
+            count=rng.poisson(rng.gamma(3, np.exp(line + 1) / 3)),
+            rating=np.digitize(rng.logistic(line), [-1, 0, 1]),
+        )
+    path = folder / f"simulated_{rows}_{groups}.csv"
+    data.to_csv(path, index=False)
     return path
 
 
-def cases(chosen: list[str], folder: Path) -> Iterator[Case]:
-    if "schools" in chosen:
-        yield ROOT / "data/london_schools.csv", "Y", "LRT", "school", "30 s"
-    if "chemistry" in chosen:
-        yield ROOT / "data/chemistry.csv", "score", "gcse", "school", "120 s, 2,000 MB"
-    if "growth" in chosen:
-        for rows in ROWS:
-            yield simulate(rows, folder), "y", "x", "group", "linear"
+def timed(*command: str | Path) -> tuple[float, float]:
+    """CPU seconds and peak memory in MB."""
+    with tempfile.TemporaryFile() as said:
+        process = subprocess.Popen(command, stdout=said, stderr=said)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            said.seek(0)
+            raise SystemExit(said.read().decode())
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
-def run(case: Case, folder: Path) -> str:
-    """Seconds on the clock, CPU seconds and peak memory in MB, as table cells."""
-    file, outcome, predictor, group, _ = case
-    command = [Path(sys.executable).with_name("pooling"), "report", file]
-    command += ["--outcome", outcome, "--predictor", predictor, "--group", group]
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [*command, "--out", folder / "report", "--overwrite"],
-        env=os.environ | {"OMP_NUM_THREADS": "1"},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{file.name} failed. Run `pooling report` on it to see why.")
-    seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    return f"{seconds:.0f} | {cpu:.0f} | {usage.ru_maxrss * 1024 / 1e6:,.0f}"
+def report(file: Path, folder: Path, *options: str) -> tuple[float, float, str]:
+    """With the verdict."""
+    program, out = Path(sys.executable).with_name("pooling"), folder / "report"
+    cost = timed(program, "report", file, *options, "--out", out, "--overwrite")
+    return *cost, json.loads((out / "verdict.json").read_text())["verdict"]
+
+
+def bare_fit(file: Path, formula: str, family: str = "gaussian") -> float:
+    return timed(sys.executable, "-c", BARE_FIT, file, formula, family)[0]
+
+
+def columns(outcome: str, predictor: str, group: str) -> list[str]:
+    return ["--outcome", outcome, "--predictor", predictor, "--group", group]
+
+
+def normal(folder: Path) -> Iterator[str]:
+    yield "| File | Command (s) | Memory (MB) | Bare fit (s) | Times as fast | Target |"
+    yield "|---|--:|--:|--:|--:|---|"
+    bare_fit(DATA / "london_schools.csv", "Y ~ LRT + (LRT|school)")
+    for name, y, x, target in (
+        ("london_schools", "Y", "LRT", "2 times"),
+        ("chemistry", "score", "gcse", "5 times, 700 MB"),
+    ):
+        file = DATA / f"{name}.csv"
+        ours, memory, _ = report(file, folder, *columns(y, x, "school"))
+        bare = bare_fit(file, f"{y} ~ {x} + ({x}|school)")
+        yield (
+            f"| {name} | {ours:.1f} | {memory:,.0f} | {bare:.1f} | {bare / ours:.1f} "
+            f"| {target} |"
+        )
+    code = SMALL_STUDY.format(file=str(simulate(400, 20, folder)))
+    seconds = float(subprocess.check_output([sys.executable, "-c", code]))
+    yield f"| `analyse` on 400 rows, once imported | {seconds:.2f} | | | | 0.5 s |"
+
+
+def large(folder: Path) -> Iterator[str]:
+    yield "| Rows | Groups | Command (s) | Memory (MB) | Target |"
+    yield "|--:|--:|--:|--:|---|"
+    for rows, groups in ((250_000, 5_000), (100_000, 25_000)):
+        file = simulate(rows, groups, folder)
+        ours, memory, _ = report(file, folder, *columns("y", "x", "group"))
+        yield f"| {rows:,} | {groups:,} | {ours:.1f} | {memory:,.0f} | 30 s, 1,500 MB |"
+
+
+def sampled(folder: Path) -> Iterator[str]:
+    yield "| Outcome | Verdict | Command (s) | Bare fit (s) | Times as long | Target |"
+    yield "|---|---|--:|--:|--:|---|"
+    file = simulate(400, 20, folder, slope_sd=0)
+    for name, (ours_y, options, bare_y, family) in SAMPLED.items():
+        for _ in range(2):
+            formula = f"{ours_y} ~ x + (1|group)"
+            ours, _, verdict = report(file, folder, "--formula", formula, *options)
+            bare = bare_fit(file, f"{bare_y} ~ x + (1|group)", family)
+        yield (
+            f"| {name} | {verdict} | {ours:.1f} | {bare:.1f} | {ours / bare:.2f} "
+            "| 1.5 at most |"
+        )
 
 
 def main(chosen: list[str]) -> None:
-    print("| File | Clock (s) | CPU (s) | Peak memory (MB) | Target |")
-    print("|---|--:|--:|--:|---|")
+    tables = {table.__name__: table for table in (normal, large, sampled)}
+    if not set(chosen) <= set(tables):
+        raise SystemExit(__doc__)
+    start = time.perf_counter()
     with tempfile.TemporaryDirectory() as scratch:
-        for case in cases(chosen, Path(scratch)):
-            run(case, Path(scratch))
-            figures = run(case, Path(scratch))
-            print(f"| {case[0].stem} | {figures} | {case[-1]} |", flush=True)
+        for name in chosen or tables:
+            for line in tables[name](Path(scratch)):
+                print(line, flush=True)
+            print()
+    print(f"{time.perf_counter() - start:.0f} s on the clock in all.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["schools", "chemistry", "growth"])
+    main(sys.argv[1:])

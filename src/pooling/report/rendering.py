@@ -1,5 +1,7 @@
 """Fill in a template. Everything that goes in is escaped, so users' text stays text."""
 
+from base64 import b64encode
+from hashlib import sha256
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -20,3 +22,11 @@ _TEMPLATES.filters.update(
 
 def render(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(values)
+
+
+def _digest(template: str) -> str:
+    """Of a script, by which the page allows that one to run and no other."""
+    return "sha256-" + b64encode(sha256(render(template).encode()).digest()).decode()
+
+
+_TEMPLATES.globals["digest"] = _digest
