@@ -58,7 +58,9 @@ class Model:
         """A phrase to follow "We fitted"."""
         common = [t for t in self.formula.common if t and t[0].function != "offset"]
         offsets = [t for t in self.formula.common if t and t not in common]
-        parts = [f"common terms for {joined(map(_named, common))}"] * bool(common[1:])
+        parts = (
+            [f"common terms for {joined(map(_named, common))}"] if common[1:] else []
+        )
         parts += [f"a common term for {_named(t)}" for t in common if not common[1:]]
         parts += [f"the fixed term {_named(term)}" for term in offsets]
         parts += map(self._varying, self.formula.varying)
