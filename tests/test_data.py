@@ -54,6 +54,7 @@ def test_columns_hold_the_stated_values(name):
         ("scottish_schools.csv", "secondary", "secondary schools"),
         ("chemistry.csv", "school", "schools"),
         ("chemistry.csv", "lea", "education authorities"),
+        ("schizophrenia_trial.csv", "patient", "patients"),
     ],
 )
 def test_file_has_the_stated_groups(name, column, groups):
@@ -68,3 +69,7 @@ def test_caveats_hold():
     assert 54 not in set(pd.read_csv(DATA / "contraception.csv")["district"])
     authorities = pd.read_csv(DATA / "chemistry.csv").groupby("school")["lea"]
     assert (authorities.nunique() == 1).all()
+    visits = pd.read_csv(DATA / "schizophrenia_trial.csv")
+    assert (~visits["week"].isin([0, 1, 3, 6])).sum() == 34
+    assert visits["patient"].nunique() - (visits["week"] == 6).sum() == 102
+    assert visits.groupby("treatment")["patient"].nunique().tolist() == [329, 108]
