@@ -13,6 +13,10 @@ class InputError(ValueError):
     do. It quotes the user's own text, so escape it before putting it in a page.
     """
 
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows these lines, in place of a traceback."""
+        return [f"InputError: {self}"]
+
 
 def quoted(text: object) -> str:
     """Put a user's text in quotes, cut short and free of control characters."""
