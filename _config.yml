@@ -45,6 +45,7 @@ sphinx:
 
     # What the build writes at the site's root. A page may link to these.
     book_generated_files:
+      - example-report/report.html
       - notebooks.zip
       - partial-pooling-install.zip
       - partial-pooling-site.zip

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import tempfile
 from zipfile import ZipFile
 
 import pytest
@@ -11,6 +12,7 @@ from bs4 import BeautifulSoup
 
 from booktools import ROOT, archives
 from booktools.build import build
+from booktools.extensions import example_report
 from booktools.extensions.execution import cost, inputs_digest
 from booktools.preview import sort_warnings
 from booktools.repository import binder_url, repository
@@ -142,6 +144,18 @@ def test_the_site_zip_neither_holds_nor_links_to_itself(tmp_path):
     with ZipFile(tmp_path / archives.SITE_ZIP) as archive:
         (name,) = archive.namelist()
         assert archive.read(name) == b'<a href="b.html">B</a>, the <em>site</em>'
+
+
+@pytest.mark.slow
+def test_the_example_report_is_chapter_12s_and_holds_no_path(tmp_path):
+    page = tmp_path / example_report.ADDRESS
+    example_report.write_report(ROOT, page)
+    assert list(page.parent.iterdir()) == [page]
+    text = page.read_text("utf-8")
+    assert str(ROOT) not in text and tempfile.gettempdir() not in text
+    chapter = (ROOT / "chapters" / "12-your-own-data.md").read_text("utf-8")
+    assert f'FORMULA = "{example_report.FORMULA}"' in chapter
+    assert f"(../{example_report.ADDRESS})" in chapter
 
 
 def test_the_preview_tolerates_only_links_to_other_pages():

@@ -6,6 +6,7 @@ from sphinx.util.typing import ExtensionMetadata
 from booktools.extensions import (
     citations,
     downloads,
+    example_report,
     execution,
     exercises,
     mathematics,
@@ -18,6 +19,7 @@ from booktools.extensions import (
 EXTENSIONS = (
     citations,
     downloads,
+    example_report,
     execution,
     exercises,
     mathematics,
