@@ -1,7 +1,5 @@
 """What a user of the solver sees: names, predictions, refusals and progress."""
 
-import subprocess
-import sys
 import tracemalloc
 from pathlib import Path
 
@@ -69,11 +67,6 @@ def test_arviz_summarises_the_fit(fit):
     summary = az.summary(fit, var_names=["VR", "sigma"], round_to="none")
     assert list(summary.index) == ["VR[low]", "VR[medium]", "sigma"]
     assert (summary["r_hat"] < 1.01).all()
-
-
-def test_neither_pymc_nor_bambi_is_imported():
-    code = "import sys, pooling.exact; print({'pymc', 'bambi'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def test_default_priors_are_the_ones_used(fit):

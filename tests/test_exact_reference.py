@@ -1,4 +1,4 @@
-"""The solver against values computed elsewhere: quadrature, lme4 and Bambi."""
+"""The solver against values computed elsewhere: quadrature, R and Bambi."""
 
 from pathlib import Path
 
@@ -8,8 +8,10 @@ import pytest
 from scipy import stats
 
 from pooling import exact
+from pooling.correlation import correlate
 
 ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests/reference"
 SCHOOLS = {"outcome": "Y", "predictor": "LRT", "group": "school"}
 
 
@@ -19,7 +21,7 @@ def read(name):
 
 def check_against(file, fit, scales, draws):
     """`scales` maps the file's names to Bambi's, and `draws` maps them to draws."""
-    reference = pd.read_csv(ROOT / "tests/reference" / file, index_col="parameter")
+    reference = pd.read_csv(REFERENCE / file, index_col="parameter")
     moments = fit["moments"].to_dataset().to_pandas()
     for name, ours in scales.items():
         gap = (moments.loc[ours] - reference.loc[name]) / reference.loc[name, "sd"]
@@ -85,50 +87,99 @@ def test_retail_source_model():
     check_against("retail_exact.csv", fit, scales, draws)
 
 
-@pytest.mark.parametrize(
-    ("name", "outcome", "predictor"),
-    [
-        ("london_schools", "Y", None),
-        ("london_schools", "Y", "LRT"),
-        ("chemistry", "score", "gcse_centred"),
-    ],
-)
-def test_agrees_with_lme4(name, outcome, predictor):
-    data = read(name)
-    if name == "chemistry":
-        data["gcse_centred"] = data["gcse"] - data["gcse"].mean()
-    fit = exact.fit(data, outcome=outcome, predictor=predictor, group="school", seed=0)
-    terms = (
-        f"{predictor} + ({predictor} || school)" if predictor else "1 + (1 | school)"
+def prepared(name):
+    """A data set, with the derived columns that the reference models use."""
+    own = REFERENCE / "data" / f"{name}.csv"
+    data = pd.read_csv(own) if own.exists() else read(name)
+    match name:
+        case "chemistry":
+            data["gcse_centred"] = data["gcse"] - data["gcse"].mean()
+        case "scottish_schools":
+            data["sex"] = pd.Categorical(data["sex"], ["M", "F"], ordered=True)
+        case "schizophrenia_trial":
+            data["drug"] = (data["treatment"] == "drug").astype(int)
+            data["time"] = np.sqrt(data["week"] / 6)
+            data["left"] = data["time"] - 1
+            data["stayed"] = data.groupby("patient")["week"].transform("max") == 6
+        case "precedents":
+            data["broken"] = (data["precedent"] == "broken") - 0.5
+            data["old"] = (data["speaker"] == "old") - 0.5
+            data["loaded"] = (data["load"] == "loaded") - 0.5
+        case "teacher_expectancy":
+            data["weeks"] = data["weeks_known"].clip(upper=3)
+    return data
+
+
+def reml_fits():
+    files = [REFERENCE / "lme4.csv", REFERENCE / "normal_models.csv"]
+    table = pd.concat(map(pd.read_csv, files)).query("data != 'contraception'")
+    for (name, formula), rows in table.groupby(["data", "formula"]):
+        marks = [pytest.mark.slow] if formula.count("||") > 1 else []
+        yield pytest.param(name, formula, rows, marks=marks, id=formula)
+
+
+def under_r_names(posterior):
+    draws = {}
+    for name, values in posterior.data_vars.items():
+        if name.endswith("_sigma"):
+            name = f"sd({name.removesuffix('_sigma').replace('1|', 'Intercept|')})"
+        if values.ndim == 2:
+            draws[name] = values.to_numpy()
+        elif "|" not in name:
+            for k, level in enumerate(values[values.dims[-1]].to_numpy()):
+                draws[name + level] = values[..., k].to_numpy()
+    return draws
+
+
+@pytest.mark.parametrize(("name", "model", "reference"), list(reml_fits()))
+def test_agrees_with_lme4_and_metafor(name, model, reference):
+    formula, _, subset = model.partition("; ")
+    data = prepared(name)
+    if subset:
+        data = data.query(subset.replace("patients seen at week 6", "stayed"))
+    fit = exact.fit(
+        data,
+        formula=formula.replace("||", "|"),
+        correlated="||" not in formula,
+        se="se" if "se" in data else None,
+        seed=0,
     )
-    reference = pd.read_csv(ROOT / "tests/reference/lme4.csv")
-    reference = reference[reference["formula"] == f"{outcome} ~ {terms}"]
-    assert len(reference) == (5 if predictor else 3)
-    names = {
-        "sd(Intercept|school)": "1|school_sigma",
-        f"sd({predictor}|school)": f"{predictor}|school_sigma",
-    }
+    found = under_r_names(fit["posterior"])
+    assert set(found) == set(reference["parameter"])
     for row in reference.itertuples():
-        draws = fit["posterior"][names.get(row.parameter, row.parameter)]
-        if np.isnan(row.se):
-            assert draws.quantile(0.025) < row.estimate < draws.quantile(0.975)
+        draws = found[row.parameter]
+        low, median, high = np.quantile(draws, [0.025, 0.5, 0.975])
+        if not np.isnan(row.se):
+            assert abs(draws.mean() - row.estimate) < row.se / 2, row.parameter
+        elif row.parameter.startswith("sd") and row.estimate < 1e-4:
+            assert row.estimate < median < 3 * draws.std(), row.parameter
         else:
-            assert abs(draws.mean() - row.estimate) < row.se / 2
+            assert low < row.estimate < high, row.parameter
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("common", "intercept"), [([], True), (["VR", "gender"], True), (["VR"], False)]
+    ("name", "formula", "correlated"),
+    [
+        ("london_schools", "Y ~ LRT + (LRT|school)", False),
+        ("london_schools", "Y ~ LRT + VR + gender + (LRT|school)", False),
+        ("london_schools", "Y ~ 0 + LRT + VR + (LRT|school)", False),
+        ("london_schools", "Y ~ LRT*gender + VR + (LRT + VR|school)", True),
+        (
+            "scottish_schools",
+            "attain ~ verbal + (verbal|primary) + (1|secondary)",
+            True,
+        ),
+    ],
 )
-def test_agrees_with_a_long_bambi_run(common, intercept):
+def test_agrees_with_a_long_bambi_run(name, formula, correlated):
     import arviz as az
     import bambi as bmb
 
-    data = read("london_schools")
-    arguments = SCHOOLS | {"common": common, "common_intercept": intercept}
-    ours = exact.fit(data, **arguments, draws=20_000, seed=0)
+    data = read(name)
+    ours = exact.fit(data, formula=formula, correlated=correlated, draws=20_000, seed=0)
     priors = {}
-    for name, prior in exact.default_priors(data, **arguments).items():
+    for name, prior in exact.default_priors(data, formula=formula).items():
         if prior.dist.name == "norm":
             priors[name] = bmb.Prior("Normal", mu=prior.mean(), sigma=prior.std())
             continue
@@ -141,7 +192,7 @@ def test_agrees_with_a_long_bambi_run(common, intercept):
     model = bmb.Model(
         ours.attrs["formula"], data, priors=priors, center_predictors=False
     )
-    theirs = model.fit(
+    theirs = (correlate(model) if correlated else model).fit(
         draws=2500,
         chains=4,
         cores=1,

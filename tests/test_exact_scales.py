@@ -7,13 +7,21 @@ from scipy import stats
 from scipy.special import softmax
 
 from pooling import exact
-from pooling.exact import grid
+from pooling.exact import grid, solving
 from pooling.exact.axis import Axis
+from pooling.exact.noise import StandardNormal
 
 COLUMNS = {"outcome": "y", "predictor": "x", "group": "g"}
 SCALES = ["sigma", "1|g_sigma", "x|g_sigma"]
 VAGUE_GAMMA = stats.gamma(0.01, scale=100)
 RARE = 1e-4  # The chance that one correct comparison fails.
+
+
+@pytest.fixture(params=["grid", "importance"])
+def each_sampler(request, monkeypatch):
+    """Small models go to the grid. The other sampler must pass their cases too."""
+    if request.param == "importance":
+        monkeypatch.setattr(solving, "MANY_GROUPS", 0)
 
 
 def simulate(sizes, omega0=1.0, omega1=0.0, sigma=1.0, rng=None):
@@ -25,7 +33,7 @@ def simulate(sizes, omega0=1.0, omega1=0.0, sigma=1.0, rng=None):
     return pd.DataFrame({"g": g, "x": x, "y": y}), u0, u1
 
 
-def assert_follows(draws, edges, log_mass):
+def assert_follows(draws, edges, log_mass, size):
     """Compare draws with a brute-force posterior on the cells between `edges`."""
     mass = np.exp(log_mass - log_mass.max())
     for k, (values, edge) in enumerate(zip(draws, edges, strict=True)):
@@ -33,7 +41,7 @@ def assert_follows(draws, edges, log_mass):
         values = np.sort(values.to_numpy().ravel())
         found = values.searchsorted(edge[1:]) / len(values)
         gap = np.abs(found - along.cumsum() / along.sum()).max()
-        assert gap < stats.kstwobign.isf(RARE) / np.sqrt(len(values))
+        assert gap < stats.kstwobign.isf(RARE) / np.sqrt(size)
 
 
 def cells(prior, low, high, count):
@@ -79,6 +87,7 @@ def anova_log_likelihood(data, sigma, omega, intercept):
     [(3, 5, 1.0), (30, 4, 0.0), (2, 3, 0.5)],
     ids=["three groups", "no variation", "two groups"],
 )
+@pytest.mark.usefixtures("each_sampler")
 def test_draws_follow_the_anova_posterior(groups, size, omega, prior):
     data = simulate([size] * groups, omega)[0]
     priors = {"Intercept": stats.norm(0, 10), "sigma": prior, "1|g_sigma": prior}
@@ -87,9 +96,8 @@ def test_draws_follow_the_anova_posterior(groups, size, omega, prior):
     omega_edges, omegas, omega_prior = cells(prior, 1e-4, 1e4, 600)
     log_mass = anova_log_likelihood(data, sigma[:, None], omegas, priors["Intercept"])
     draws = [fit["posterior"][name] for name in SCALES[:2]]
-    assert_follows(
-        draws, [sigma_edges, omega_edges], log_mass + sigma_prior[:, None] + omega_prior
-    )
+    log_mass += sigma_prior[:, None] + omega_prior
+    assert_follows(draws, [sigma_edges, omega_edges], log_mass, fit.effective_size)
     assert fit.attrs["numerical_error"] <= 1e-3
 
 
@@ -111,6 +119,7 @@ def test_moments_match_the_anova_posterior(groups, omega, prior):
         assert list(found.loc[name]) == pytest.approx([mean, sd], abs=0.01 * sd)
 
 
+@pytest.mark.usefixtures("each_sampler")
 def test_finds_both_modes_when_a_scale_can_explain_a_wrong_prior():
     data = simulate([10] * 8, 1.0)[0]
     data["y"] += 77  # Here the two modes have similar mass.
@@ -124,12 +133,14 @@ def test_finds_both_modes_when_a_scale_can_explain_a_wrong_prior():
     draws = [fit["posterior"][name] for name in SCALES[:2]]
     assert (draws[1] < 3).mean() > 0.02
     assert (draws[1] > 30).mean() > 0.02
-    assert_follows(draws, [edges, edges], log_mass + log_prior[:, None] + log_prior)
+    log_mass += log_prior[:, None] + log_prior
+    assert_follows(draws, [edges, edges], log_mass, fit.effective_size)
 
 
 @pytest.mark.parametrize(
     "sizes", [[3, 3, 3], [1, 1, 1, 1, 2, 3], [2, 2, 2, 2]], ids=str
 )
+@pytest.mark.usefixtures("each_sampler")
 def test_three_scales_follow_the_dense_posterior(sizes):
     data = simulate(sizes, 1.0, 0.5)[0]
     data["x"] += 2
@@ -148,7 +159,8 @@ def test_three_scales_follow_the_dense_posterior(sizes):
     variance = values + scale[:, None, None, None] ** 2
     log_mass = -0.5 * (np.log(variance) + (y @ vectors) ** 2 / variance).sum(axis=-1)
     log_mass += log_prior[:, None, None] + log_prior[:, None] + log_prior
-    assert_follows([fit["posterior"][name] for name in SCALES], [edges] * 3, log_mass)
+    draws = [fit["posterior"][name] for name in SCALES]
+    assert_follows(draws, [edges] * 3, log_mass, fit.effective_size)
 
 
 def test_an_outcome_near_a_billion_gives_the_same_draws():
@@ -163,6 +175,7 @@ def test_an_outcome_near_a_billion_gives_the_same_draws():
 
 
 @pytest.mark.parametrize("common", [True, False])
+@pytest.mark.usefixtures("each_sampler")
 def test_groups_a_billion_apart_leave_the_noise_intact(common):
     data, u0, _ = simulate([50] * 10, 1e9, 0.5)
     fit = exact.fit(data, **COLUMNS, common_intercept=common, seed=0)
@@ -170,6 +183,26 @@ def test_groups_a_billion_apart_leave_the_noise_intact(common):
     assert posterior["sigma"].mean() == pytest.approx(1, abs=0.15)
     lines = posterior["1|g"] + (posterior["Intercept"] if common else 0)
     np.testing.assert_allclose(lines.mean(("chain", "draw")), u0, rtol=0, atol=0.7)
+
+
+@pytest.mark.usefixtures("each_sampler")
+def test_slopes_a_billion_apart_leave_the_noise_intact():
+    data, _, u1 = simulate([50] * 10, 0.5, 1e9)
+    priors = {"1|g_sigma": stats.halfnorm()}
+    posterior = exact.fit(data, **COLUMNS, priors=priors, seed=0)["posterior"]
+    assert posterior["sigma"].mean() == pytest.approx(1, abs=0.15)
+    slopes = (posterior["x"] + posterior["x|g"]).mean(("chain", "draw"))
+    np.testing.assert_allclose(slopes, u1, rtol=0, atol=0.7)
+
+
+def test_noise_is_standard_normal_and_independent():
+    noise = StandardNormal(np.random.default_rng(0))((2, 1_000_001)).astype(float)
+    assert stats.kstest(noise.ravel(), "norm").pvalue > RARE
+    far = int((np.abs(noise) > 4).sum())
+    assert stats.binomtest(far, noise.size, 2 * stats.norm.sf(4)).pvalue > RARE
+    # The two rows hold the sines and the cosines of the same angles.
+    assert stats.kstest((noise**2).sum(axis=0), stats.chi2(2).cdf).pvalue > RARE
+    assert stats.kstest(noise.sum(axis=0) / np.sqrt(2), "norm").pvalue > RARE
 
 
 def test_draws_are_continuous_and_independent():
@@ -213,7 +246,9 @@ def test_a_peak_hidden_between_nodes_is_found_by_the_proposals():
     draws, error = hidden.draw(8000, np.random.default_rng(0))
     edges = np.linspace(0, 4, 4001)
     assert error <= grid.TOLERANCE
-    assert_follows([pd.Series(draws[:, 0])], [edges], log_likelihood(edges[1:, None]))
+    assert_follows(
+        [pd.Series(draws[:, 0])], [edges], log_likelihood(edges[1:, None]), 8000
+    )
 
 
 def test_a_likelihood_that_no_grid_resolves_is_refused():
@@ -226,12 +261,14 @@ def test_a_likelihood_that_no_grid_resolves_is_refused():
 @pytest.mark.parametrize(
     ("prior", "unit"), [(stats.halfnorm(), 1e6), (stats.uniform(1e20, 1e20), 1)]
 )
+@pytest.mark.usefixtures("each_sampler")
 def test_a_prior_in_the_wrong_units_is_refused(prior, unit):
     data = simulate([8] * 10, sigma=unit)[0]
     with pytest.raises(exact.AccuracyError, match="prior on 'sigma'"):
         exact.fit(data, **COLUMNS, priors={"sigma": prior})
 
 
+@pytest.mark.usefixtures("each_sampler")
 def test_rounding_error_is_refused():
     data = simulate([10] * 10, 1.0, 0.5)[0]
     with pytest.raises(exact.AccuracyError, match="Centre the columns"):

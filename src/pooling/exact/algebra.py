@@ -29,7 +29,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pooling.exact import small
-from pooling.exact.conditioning import pilot_basis, widest_first
+from pooling.exact.conditioning import pilot_basis
+from pooling.exact.effects import InnerEffects
 from pooling.exact.inner import InnerGroups
 from pooling.exact.limits import blocks
 from pooling.exact.noise import Noise
@@ -71,9 +72,9 @@ class Marginal:
         sigma = layout.sigma(pilot[None]).item()
         ratios = self._inner_population(pilot[None]).sds[0] / sigma
         prior = np.column_stack([np.diag(1 / sd), mean / sd])
-        summary = widest_first(summary, ratios)
         self._basis = basis = pilot_basis(summary, ratios, sigma, prior)
-        self._inner = InnerGroups(summary.in_basis(basis))
+        summary = summary.in_basis(basis)
+        self._inner, self._effects = InnerGroups(summary), InnerEffects(summary)
         self._prior = (prior @ basis).T @ (prior @ basis)
         # This keeps the last pivot from zero. The constant takes it out again.
         self._prior[-1, -1] += 1
@@ -98,16 +99,9 @@ class Marginal:
         return result + self._constant
 
     def rounding(self, scales: np.ndarray) -> float:
-        """How far the jitter, which outweighs rounding, moves the log densities."""
-        sigma = self.layout.sigma(scales)
-        precision = self._inner_population(scales).precision(sigma)[0]
-        once, twice = (
-            np.column_stack(
-                [self.log_likelihood(scales, k), self._inner.log_pivots(precision, k)]
-            )
-            for k in (1, 2)
-        )
-        return float(np.abs(twice - once).max(axis=1).mean())
+        """How far the jitter, which outweighs rounding, moves the log likelihood."""
+        once, twice = (self.log_likelihood(scales, jitter) for jitter in (1, 2))
+        return float(np.abs(twice - once).mean())
 
     def common_covariance(self, scales: np.ndarray) -> np.ndarray:
         """The covariance of the common coefficients, given one row of scales."""
@@ -139,9 +133,11 @@ class Marginal:
             small.solve_upper(factors.parent, parents)
             effects[self.roles.parent.position][:] = sigma[:, None] * parents[..., 0]
         if effects:
-            precision = self._inner_population(scales).precision(sigma)[0]
-            out = effects[self.roles.inner.position]
-            self._inner.draw(precision, sigma, weights, parents[..., 0], noise, out)
+            inner, out = (
+                self._inner_population(scales),
+                effects[self.roles.inner.position],
+            )
+            self._effects.draw(inner, sigma, weights, parents[..., 0], noise, out)
         return coefficients[:, self._common] @ self._basis[:-1].T
 
     def _inner_population(self, scales: np.ndarray) -> Population:

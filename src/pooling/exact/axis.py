@@ -58,7 +58,4 @@ class Axis:
         from_left, from_right = np.full((2, *rise.shape), np.inf)
         from_left[..., 1:] = left[..., 1:] + rise[..., :-1] * (square[1:] / square[:-1])
         from_right[..., :-1] = right[..., :-1] - rise[..., 1:] * (log[:-1] / log[1:])
-        if where.stop >= len(self.nodes):
-            # At the top node, rounding can outweigh the slope of a chord.
-            from_right[..., -2:] = np.inf
         return np.maximum(np.maximum(left, right), np.minimum(from_left, from_right))

@@ -8,22 +8,12 @@ from scipy import linalg
 from pooling.exact import small
 from pooling.exact.summary import Summary
 
-HUGE = 100.0  # An effect that moves a group by this many times its noise.
 
-
-def widest_first(summary: Summary, ratios: np.ndarray) -> Summary:
-    """Turn each group's directions, so that a huge effect moves only the first.
-
-    It then fills one entry of V, and does not swamp the others. `ratios` is a guess
-    at the inner SDs, in units of sigma.
-    """
-    triangle = summary.triangle
-    sizes = ratios * np.linalg.norm(triangle, axis=(0, 1)) / np.sqrt(len(triangle))
-    if (sizes[1:] < HUGE).all():
-        return summary
-    order = np.argsort(-sizes)
-    turn, turned = np.linalg.qr(triangle[..., order])
-    triangle = turned[..., np.argsort(order)]
+def turned(summary: Summary, column: int) -> Summary:
+    """With new directions in each group, of which one column moves only the first."""
+    order = [column, *np.delete(range(summary.triangle.shape[1]), column)]
+    turn, triangle = np.linalg.qr(summary.triangle[..., order])
+    triangle = triangle[..., np.argsort(order)]
     return replace(summary, triangle=triangle, along=turn.mT @ summary.along)
 
 
@@ -36,6 +26,9 @@ def pilot_basis(
     `prior` holds beta's prior, as further rows of ``[X, y]``.
     """
     width, size = len(ratios), prior.shape[1]
+    sizes = np.linalg.norm(summary.triangle * ratios, axis=(0, 1))
+    if widest := int(sizes.argmax()):
+        summary = turned(summary, widest)
     root = summary.triangle * ratios
     variance = (np.eye(width) + root @ root.mT) * (1 + 1e-12 * np.eye(width))
     factor = {(a, b): variance[:, a, b, None] for a, b in small.pairs(width)}

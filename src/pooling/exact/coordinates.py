@@ -59,18 +59,17 @@ class Coordinates:
         return values
 
     def modes(self) -> list[Place]:
-        """The mode above the pilot, and any that show along an SD from a mode.
+        """The modes above the guesses, and any that show along an SD from a mode.
 
         The highest comes first.
         """
-        scores = self._scores(self._guesses.pilot[None])[0]
-        start = np.zeros(self.size)
+        scores = self._scores(np.array([self._guesses.pilot, *self._guesses.rivals]))
+        points = np.zeros((len(scores), self.size))
         # A guess that its prior rules out starts just inside the prior.
-        start[self.sds] = np.where(
-            abs(scores) < FURTHEST - 1, scores, 3 * np.sign(scores)
-        )
-        starts, modes = [start], list[Place]()
-        for _ in range(MAX_CLIMBS):
+        is_allowed = np.abs(scores) < FURTHEST - 1
+        points[:, self.sds] = np.where(is_allowed, scores, 3 * np.sign(scores))
+        starts, modes = list(points), list[Place]()
+        for _ in range(len(points) + MAX_CLIMBS):
             if not starts:
                 break
             top = climb(self.log_density, starts.pop(0))

@@ -51,3 +51,8 @@ def blocks(count: int, width: int, least: int = 4) -> Iterator[slice]:
     """Cut `count` items of `width` numbers each into cache-sized runs."""
     step = max(least, BLOCK_NUMBERS // max(width, 1))
     return (slice(start, start + step) for start in range(0, count, step))
+
+
+def group_blocks(draws: int, groups: int) -> Iterator[slice]:
+    """Runs of draws for a pass over the groups, long enough to repay reading them."""
+    return blocks(draws, 2 * groups, least=16)

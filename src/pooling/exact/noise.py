@@ -1,4 +1,4 @@
-"""Standard normal noise, by the million. With many groups it is most of a fit's time."""
+"""Standard normal noise, by the million. With many groups it is much of the work."""
 
 from collections.abc import Callable
 

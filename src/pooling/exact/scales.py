@@ -40,15 +40,19 @@ class Population:
         root = (self.sds / sigma[:, None])[..., None] * self.root
         return root @ root.mT
 
-    def precision(self, sigma: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The inverse of `covariance`, and the log of that one's determinant."""
+    def precision_root(self, sigma: np.ndarray) -> np.ndarray:
+        """The inverse of the Cholesky factor of `covariance`."""
         ratios = np.maximum(self.sds / sigma[:, None], SMALLEST_RATIO)
         inverse = np.eye(ratios.shape[1]) / ratios[..., None]
         for a in range(1, ratios.shape[1]):
             inverse[:, a] -= (self.root[:, a, :a, None] * inverse[:, :a]).sum(axis=1)
             inverse[:, a] /= self.root[:, a, a, None]
-        pivots = ratios * self.root.diagonal(axis1=1, axis2=2)
-        return inverse.mT @ inverse, 2 * np.log(pivots).sum(axis=1)
+        return inverse
+
+    def precision(self, sigma: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The inverse of `covariance`, and the log of that one's determinant."""
+        root = self.precision_root(sigma)
+        return root.mT @ root, -2 * np.log(root.diagonal(axis1=1, axis2=2)).sum(axis=1)
 
 
 @dataclass(frozen=True)

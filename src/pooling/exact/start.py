@@ -10,6 +10,7 @@ from pooling.exact.scales import Layout
 from pooling.exact.summary import NEGLIGIBLE, Summary
 
 RUNG = 3.0  # The ratio between neighbouring nodes of the first grid.
+TANGLED = 0.05  # For two columns, 1 less the cosine of their angle.
 CLOSE = np.array(
     [-9, -3.5, -2.2, -1.3, -0.6, 0.6, 1.3, 2.2, 3.5, 9]
 )  # In standard errors.
@@ -28,11 +29,15 @@ class Guesses:
     reach
         What would explain the gap between the data and beta's prior mean. A scale
         can grow to do that, which gives the posterior a second mode.
+    rivals
+        Where a grouping's columns are nearly parallel, as with a predictor far from
+        zero, each can stand in for the others, and that too makes further modes.
     """
 
     pilot: np.ndarray
     faint: np.ndarray
     reach: np.ndarray
+    rivals: list[np.ndarray]
 
     @classmethod
     def of(
@@ -53,9 +58,9 @@ class Guesses:
         if layout.has_sigma:
             pilot[0] = faint[0] = sigma
             reach[0] = np.linalg.norm(parts[0] @ gap) / np.sqrt(summary.rows)
-        for varying in [roles.inner, roles.parent, *roles.crossed]:
-            if varying.position < 0:
-                continue
+        groupings = [roles.inner, roles.parent, *roles.crossed]
+        groupings = [varying for varying in groupings if varying.position >= 0]
+        for varying in groupings:
             at = layout.sds(varying.position)
             lever = np.linalg.norm(varying.columns, axis=0) / np.sqrt(varying.count)
             faint[at] = sigma / lever
@@ -69,7 +74,13 @@ class Guesses:
                 pilot[at] = _spread(varying, columns @ fits[0][0])
                 reach[at] = _spread(varying, columns @ gap)
         pilot = np.maximum(pilot, faint / RUNG)
-        return cls(pilot, faint, np.max([pilot, faint, reach], axis=0))
+        rivals = [
+            row
+            for varying in groupings
+            if _is_tangled(varying.columns)
+            for row in _rivals(pilot, faint, layout.sds(varying.position))
+        ]
+        return cls(pilot, faint, np.max([pilot, faint, reach, *rivals], axis=0), rivals)
 
     def bounds(self, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
         """Far past anything the data could ask. The algebra divides by sigma."""
@@ -86,7 +97,7 @@ class Guesses:
             count = np.log(self.reach[k] / low) / np.log(RUNG) + 1.5
             rungs = low * RUNG ** np.arange(count)
             ladders.append(np.array([lowest, *rungs, 30 * rungs[-1], highest]))
-            # Close nodes near the pilot, which is usually good, save rounds of refining.
+            # The pilot is usually good, so close nodes near it save rounds of refining.
             steps = CLOSE / np.sqrt(2 * (rows if is_sigma else groups))
             close = self.pilot[k] * np.exp(steps[np.abs(steps) < 0.7])
             ladders[k] = np.union1d(ladders[k], close)
@@ -111,6 +122,21 @@ def _sigma(
             "rounding, so there is no noise from which to estimate sigma."
         )
     return float(sigma)
+
+
+def _is_tangled(columns: np.ndarray) -> bool:
+    products = columns.T @ columns
+    lengths = np.sqrt(products.diagonal())
+    return np.linalg.eigvalsh(products / np.outer(lengths, lengths))[0] < TANGLED
+
+
+def _rivals(pilot: np.ndarray, faint: np.ndarray, at: slice) -> np.ndarray:
+    """The pilot, with one grouping's SDs all large, and then with each one alone."""
+    sizes = pilot[at] / faint[at]
+    rows = np.tile(pilot, (len(sizes) + 1, 1))
+    rows[0, at] = sizes.max() * faint[at]
+    rows[1:, at] = np.where(np.eye(len(sizes)), sizes[0], 1 / RUNG) * faint[at]
+    return rows
 
 
 def _spread(varying: Varying, residuals: np.ndarray) -> np.ndarray:
