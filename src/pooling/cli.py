@@ -44,15 +44,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
 
 
-def _explanation(error: Exception) -> str | None:
+def _explanation(error: BaseException) -> str | None:
     """What to tell the user, unless the fault is the program's own."""
     from pooling.reading import InputError
 
+    if isinstance(error, InputError):
+        return str(error)
     if isinstance(error, MemoryError):
         return "The memory ran out. Use fewer groups or terms, or a larger computer."
-    if not isinstance(error, InputError | OSError):
+    # PyTensor, for one, turns a folder that it cannot make into a ValueError.
+    cause = error.__cause__ or error.__context__
+    if not isinstance(error, OSError) and isinstance(cause, OSError) and _advice(cause):
+        error = cause
+    if not isinstance(error, OSError):
         return None
-    if isinstance(error, InputError) or not error.strerror:
+    if not error.strerror:
         return str(error)
     place = f": {error.filename}" if error.filename else ""
     return f"{error.strerror}{place}. {_advice(error)}".strip()
@@ -63,9 +69,8 @@ def _advice(error: OSError) -> str:
         return "The disk is full. Make some room, or write to another disk."
     if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
         return ""
-    if Path(error.filename or "").is_relative_to(Path.home()) and not os.access(
-        Path.home(), os.W_OK
-    ):
+    at_home = Path(str(error.filename)).is_relative_to(Path.home())
+    if at_home and not os.access(Path.home(), os.W_OK):
         return (
             "Your home folder is read-only, and the libraries keep compiled models "
             "there. Set the environment variable HOME to a folder that can be written."
