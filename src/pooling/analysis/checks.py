@@ -117,7 +117,7 @@ def _tails(study: Study, rows: np.ndarray) -> Iterator[Feature]:
         "weight of the tails",
         lambda s: np.vecdot(z := _standard(s.residuals) ** 2, z) / len(rows),
         "More rows lie far from the model than it expects.",
-        "Fewer rows lie far from the model than it expects, as near a floor or ceiling.",
+        "Fewer rows lie far from the model than it expects, as at a floor or ceiling.",
         _SHAPE,
     )
 
@@ -222,8 +222,8 @@ def _time(study: Study, rows: np.ndarray) -> Iterator[Feature]:
                 lagged,
                 f"Within a group, neighbouring residuals in {name} are alike.",
                 f"Within a group, neighbouring residuals in {name} alternate.",
-                "A group's course is not a straight line plus independent noise, so its "
-                "own intervals and its forecasts are too sure.",
+                "A group's course is not a straight line plus independent noise, so "
+                "its own intervals and its forecasts are too sure.",
                 (name,),
             )
 

@@ -87,7 +87,8 @@ def _expected(fitted: Fitted, averagers: list[sparse.csr_array]) -> list[np.ndar
 def _lines(fitted: Fitted, k: int) -> dict[str, np.ndarray]:
     """Each varying coefficient: the common term, if any, plus the group's offset."""
     design, draws = fitted.study.design, fitted.draws
-    grouping, columns = design.groupings[k], {}
+    grouping = design.groupings[k]
+    columns: dict[str, np.ndarray] = {}
     alone, errors = unpooled(fitted, k)
     labels = line_labels(fitted.study, grouping)
     for j, name in enumerate(grouping.names):
@@ -101,7 +102,7 @@ def _lines(fitted: Fitted, k: int) -> dict[str, np.ndarray]:
 
 
 def _departures(found: GroupDraws, means: np.ndarray) -> dict[str, np.ndarray]:
-    """What a group's own effects add over its rows, and its rank by that, from 1 down."""
+    """What a group's effects add over its rows, and its rank by that: 1 is highest."""
     step = -(-len(found.sds) // MOST_DRAWS)
     added = np.einsum("kdg,gk->dg", found.effects[:, ::step], means)
     ranks = np.empty(added.shape, np.int32)

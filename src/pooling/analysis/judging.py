@@ -105,8 +105,8 @@ def _other_family(study: Study, checks: Checks) -> Iterator[Finding]:
     elif 2 < values <= FEW_VALUES:
         yield suggest(
             "caution",
-            f"There are only {values} different values of {name}, so a normal model can "
-            "describe its averages but not single rows.",
+            f"There are only {values} different values of {name}, so a normal model "
+            "can describe its averages but not single rows.",
             "cumulative",
             "As ordered ratings",
         )

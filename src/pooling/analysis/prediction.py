@@ -1,5 +1,6 @@
 """Predictions with intervals for new rows, in known or new groups."""
 
+from dataclasses import replace
 from os import PathLike
 
 import numpy as np
@@ -36,14 +37,14 @@ def read_rows(study: Study, rows: pd.DataFrame | str | PathLike[str]) -> Records
     if len(records.data) > MAX_ROWS:
         raise InputError(f"Predict at most {MAX_ROWS:,} rows at a time.")
     data = records.data.rename(columns={new: old for old, new in records.names.items()})
-    for name in data:
+    for name in data.columns:
         if is_category[name]:
             data[name] = _spelled_as(data[name], table.data[name])
         elif data[name].dtype == "category":
             raise InputError(
                 f"Column {quoted(name)} of {records.source} needs numbers."
             )
-    records = Records(**vars(records) | {"data": data, "names": table.names})
+    records = replace(records, data=data, names=table.names)
     try:
         study.design_on(data)
     except DesignError as error:

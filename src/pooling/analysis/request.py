@@ -45,7 +45,7 @@ class Request:
         if self.formula is not None:
             if self.outcome or self.predictors or self.groups:
                 raise InputError(
-                    "Give a formula, or an outcome with predictors and groups, not both."
+                    "Give either a formula, or an outcome, predictors and groups."
                 )
             return Formula.parse(self.formula)
         if not self.outcome or not self.groups:

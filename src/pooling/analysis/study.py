@@ -42,10 +42,10 @@ class Study:
         """Numeric predictors are centred, unless the request has its own formula."""
         outcome = read_outcome(records, formula, request)
         known = known_by_row(records, request)
-        centres = {}
+        centres: dict[str, float] = {}
         if request.formula is None:
             numbers = records.data[list(request.predictors)].select_dtypes("number")
-            centres = {name: numbers[name].mean() for name in sorted(numbers)}
+            centres = {name: numbers[name].mean() for name in sorted(numbers.columns)}
         if request.exposure:
             exposure = Factor.of(records.names[request.exposure]).code
             formula = formula.with_terms((Factor.parse(f"offset(log({exposure}))"),))
@@ -147,7 +147,7 @@ def _check(design: Design, outcome: Outcome) -> None:
             one_each = term.levels is not None and term.width >= size - 1
             if one_each and not groups_varying(grouping.index, values):
                 raise InputError(
-                    f"Predictor {quoted(term.name)} has a level for each group of {by}, "
-                    "so their effects cannot be told apart. Leave it out."
+                    f"Predictor {quoted(term.name)} has a level for each group of "
+                    f"{by}, so their effects cannot be told apart. Leave it out."
                 )
     check_not_collinear(design)

@@ -6,7 +6,6 @@ import pandas as pd
 
 from pooling.analysis.outcome import level_called
 from pooling.analysis.request import Request
-from pooling.design import Formula
 from pooling.reading import InputError, Records, quoted, read_columns
 
 
@@ -34,7 +33,8 @@ def read(data: pd.DataFrame | None, request: Request) -> tuple[Records, Request]
             predictors=tuple(map(spell, request.predictors)),
             groups=tuple(map(spell, request.groups)),
         )
-    records = replace(records, names={**records.names, **{c: c for c in records.data}})
+    names = {**records.names, **{name: name for name in records.data.columns}}
+    records = replace(records, names=names)
     return _with_references(records, request), request
 
 

@@ -14,7 +14,7 @@ from pandas.api.types import is_numeric_dtype
 
 from pooling.design import columns
 from pooling.design.errors import DesignError
-from pooling.design.formula import Factor, Formula, Product, written
+from pooling.design.formula import RESERVED, Factor, Formula, Product, written
 from pooling.design.functions import CODINGS, NAMESPACE
 
 MAX_COEFFICIENTS = 100
@@ -112,14 +112,15 @@ class Design:
         _check_size(formula, frame)
         # formulae would make a column for each group. Give it one group of all rows,
         # whose columns are then those of the varying terms.
+        safe = formula.map(_safe)
         varying = [
             f"({written(each.terms)}|`{_one_group(k)}`)"
-            for k, each in enumerate(formula.varying)
+            for k, each in enumerate(safe.varying)
         ]
-        text = " + ".join([written(formula.common), *varying])
+        text = " + ".join([written(safe.common), *varying])
         with _evaluating(formula):
             coding = design_matrices(
-                text, _with_one_group(formula, frame), "pass", 0, NAMESPACE
+                text, _with_stand_ins(formula, frame), "pass", 0, NAMESPACE
             )
         return cls._assemble(formula, data, frame, coding, coding.common, coding.group)
 
@@ -127,7 +128,7 @@ class Design:
         """The same columns for other rows. Their groups are indexed afresh."""
         table = {name: _like(self.data[name], rows) for name in self.formula.predictors}
         frame = pd.DataFrame(table, index=pd.RangeIndex(len(rows)), copy=False)
-        given = _with_one_group(self.formula, frame)
+        given = _with_stand_ins(self.formula, frame)
         with _evaluating(self.formula):
             common, group = (
                 None if part is None else part.evaluate_new_data(given)
@@ -236,11 +237,21 @@ def _one_group(number: int) -> str:
     return f"(all rows {number})"
 
 
-def _with_one_group(formula: Formula, frame: pd.DataFrame) -> pd.DataFrame:
+def _safe(factor: Factor) -> Factor:
+    """formulae would take a column called Intercept, or 1, for the intercept."""
+    is_reserved = not factor.function and factor.columns[0] in RESERVED
+    return Factor.of(f"(column {factor.code.strip('`')})") if is_reserved else factor
+
+
+def _with_stand_ins(formula: Formula, frame: pd.DataFrame) -> pd.DataFrame:
     one = pd.Categorical.from_codes(
         np.zeros(len(frame), np.int8), pd.Index(["all"]), ordered=True
     )
-    return frame.assign(**{_one_group(k): one for k in range(len(formula.varying))})
+    more: dict[str, Any] = {_one_group(k): one for k in range(len(formula.varying))}
+    for factor in formula.factors:
+        if _safe(factor) != factor:
+            more[_safe(factor).name] = frame[factor.columns[0]]
+    return frame.assign(**more)
 
 
 @contextmanager
@@ -268,7 +279,7 @@ def _side_by_side(
     formula: Formula, parts: Sequence[tuple[Any, np.ndarray]], rows: int
 ) -> tuple[np.ndarray, tuple[Term, ...]]:
     """One matrix from formulae's terms and their columns."""
-    known = {f.name if f.function else f.columns[0]: f for f in formula.factors}
+    known = {_safe(factor).name: factor for factor in formula.factors}
     matrix = np.empty((rows, sum(values.shape[1] for _, values in parts)), order="F")
     terms, start = [], 0
     for term, values in parts:

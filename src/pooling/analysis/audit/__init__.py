@@ -31,7 +31,7 @@ from pooling.analysis.tables import estimate_table
 from pooling.design import DesignError
 from pooling.reading import InputError
 
-# A stop in one round ends the audit: a few wild values would make every rival look good.
+# A stop in one round ends the audit: a few wild values would favour every rival.
 ROUNDS = (
     (extremes,),
     (

@@ -36,7 +36,8 @@ def rivals(base: Screened) -> Iterator[Rival]:
     for factor in candidates(study):
         column = factor.columns[0]
         values = np.unique(study.values(column)).astype(int).tolist()
-        held = f"{column} holds only {joined(map(str, values))}, and was fitted as an amount."
+        listed = joined(map(str, values))
+        held = f"{column} holds only {listed}, and was fitted as an amount."
         yield Rival(
             (column,),
             f"With {column} as a category",
@@ -45,7 +46,7 @@ def rivals(base: Screened) -> Iterator[Rival]:
             as_asked(study, asking_for(study, _coded(study.model.formula, factor))),
             added_terms_test(fewest_units(study, factor)),
             split=SPLIT,
-            otherwise=f"{held} That fits the data, but means nothing if these are codes."
+            otherwise=f"{held} That fits, but means nothing if these are codes."
             if values in _LIKELY_CODES
             else None,
         )

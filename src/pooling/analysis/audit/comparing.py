@@ -11,12 +11,13 @@ from pooling.analysis.words import joined
 MOVE = 0.5  # In posterior SDs.
 WIDEN = 1.1
 NARROW = 1.5
-# In a very large file, a move of many SDs can still be too small to care about.
+# In a very large file, another question's answer can lie many SDs away and still be as
+# good as the same. No such allowance is made for bad values or a prior.
 TRIFLE = 0.05  # Of the estimate.
 
 
 def difference(base: Screened, found: Screened, rival: Rival) -> tuple[str, list[str]]:
-    """A sentence on how the answer changes, if it does, and the coefficients changed."""
+    """A sentence on how the answer changes, if it does, and for which coefficients."""
     design = base.study.design
     split_terms = [
         term
@@ -39,7 +40,7 @@ def difference(base: Screened, found: Screened, rival: Rival) -> tuple[str, list
     shift, ratio = (theirs["mean"] - ours["mean"]).abs(), theirs["sd"] / ours["sd"]
     changed = {
         "moves": (shift > MOVE * np.minimum(ours["sd"], theirs["sd"]))
-        & (shift > TRIFLE * ours["mean"].abs()),
+        & (rival.refit | (shift > TRIFLE * ours["mean"].abs())),
         "widens": ratio > WIDEN,
         "narrows": ratio < 1 / NARROW,
     }
@@ -51,7 +52,7 @@ def difference(base: Screened, found: Screened, rival: Rival) -> tuple[str, list
 
 
 def answers(found: Screened) -> pd.DataFrame:
-    """The coefficients that a study is about: the intercept only if there is no other."""
+    """The coefficients that matter: the intercept only if there is no other."""
     table = found.estimates()
     return table.drop("Intercept", errors="ignore") if len(table) > 1 else table
 
@@ -72,7 +73,7 @@ def concerning(
 
 
 def _share_added(base: Screened, found: Screened, rival: Rival) -> float:
-    """The size of what the rival adds, over that of the smallest effect that it splits."""
+    """The size of what the rival adds, over that of the least effect that it splits."""
     design, sizes = base.study.design, []
     for column in rival.columns:
         beta = np.zeros_like(base.mean)

@@ -29,7 +29,7 @@ def rivals(base: Screened) -> Iterator[Rival]:
         yield Rival(
             (column,),
             f"With a curve in {factor.name}",
-            f"The effect of {factor.name} bends, and the model makes it a straight line.",
+            f"The effect of {factor.name} bends, and the model makes it straight.",
             request,
             as_asked(study, request),
             added_terms_test(fewest_units(study, factor)),

@@ -128,8 +128,8 @@ def _without(
     ]
     places += [f"{odd.sum() - _MOST_NAMED:,} more"] * int(odd.sum() > _MOST_NAMED)
     doubt = (
-        f"{column} has {joined(places)}, far from the rest. Such a value may be a slip, "
-        "or a code for no answer."
+        f"{column} has {joined(places)}, far from the rest. Such a value may be a "
+        "slip, or a code for no answer."
     )
     lone_negatives = values[odd].max() < 0 < values[~odd].min()
     rest = without(records, pd.Series(odd))
@@ -139,7 +139,7 @@ def _without(
         doubt,
         study.request.adding("missing", *(f"{column}={text}" for text in texts)),
         partial(Study.of, rest, study.request, study.model.formula),
-        # What no plausible value could be needs no test: only the user can vouch for it.
+        # An implausible value needs no test: only the user can vouch for it.
         (lambda base, found: 0.0) if gap > 2 * PLAIN_GAP or lone_negatives else test,
         changes=("moves", "widens", "narrows"),
         refit=True,

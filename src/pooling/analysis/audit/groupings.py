@@ -1,7 +1,7 @@
 """A grouping that the model lacks: an unused column, or one within another.
 
 An unused column may be no grouping at all, but a predictor or something derived from
-the outcome. So it is never adopted unasked, and it counts only if it widens an interval.
+the outcome. So it is never adopted unasked, and counts only if it widens an interval.
 """
 
 from collections.abc import Iterator
@@ -43,8 +43,8 @@ def rivals(base: Screened) -> Iterator[Rival]:
         yield Rival(
             varying.by,
             f"With {which} as a further grouping",
-            f"Rows that share {' and '.join(varying.by)} are alike, and the model takes "
-            "them to be independent.",
+            f"Rows that share {' and '.join(varying.by)} are alike, and the model "
+            "takes them to be independent.",
             request,
             partial(
                 Study.of, with_group(study.records, *varying.by), study.request, formula
@@ -95,7 +95,7 @@ def _candidates(study: Study) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
 
 
 def _names_first(item: tuple[object, pd.Series]) -> tuple[bool, str]:
-    """Of two columns that make the same groups, an id is a better name than a measure."""
+    """Of two columns with the same groups, an id is a better name than a measure."""
     levels = item[1].cat.categories[:20]
     return any("." in level for level in levels), str(item[0])
 

@@ -1,4 +1,4 @@
-"""A predictor that changes within groups, times one that does not: time by treatment."""
+"""A predictor that changes within groups times one that does not: time by arm."""
 
 from collections.abc import Iterator
 from itertools import permutations

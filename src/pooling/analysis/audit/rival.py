@@ -25,7 +25,7 @@ class Rival:
         request: What the user would ask for to have it.
         study: Builds it.
         test: From the two fits, the chance of such evidence if it were not needed.
-        lenience: Multiplies the level of its kind, for a rival that is likely beforehand.
+        lenience: Multiplies the level of its kind, if it is likely beforehand.
         changes: The ways in which it may change the answer.
         split: The least size of what it adds, as a share of the effect that it splits.
         same: Its names for coefficients that keep their meaning under another name.

@@ -48,8 +48,8 @@ def rivals(base: Screened) -> Iterator[Rival]:
             yield Rival(
                 (column, *grouping.by),
                 f"With {factor.name} within and between each {grouping.name}",
-                f"The effect of {factor.name} within a {grouping.name} differs from that "
-                "between them, and the model blends the two.",
+                f"The effect of {factor.name} within a {grouping.name} differs from "
+                "that between them, and the model blends the two.",
                 request,
                 as_asked(study, request),
                 added_terms_test(len(grouping.labels)),

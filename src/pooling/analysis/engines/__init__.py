@@ -33,7 +33,7 @@ def fit(
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Bambi would announce a model in names of our own. The session is left as found."""
+    """Bambi would announce the model in our own names. Settings are then restored."""
     levels = {log: log.level for log in map(logging.getLogger, ("pymc", "bambi"))}
     try:
         with warnings.catch_warnings():

@@ -13,8 +13,10 @@ MOST_WATCHED_GROUPS = 200
 
 @dataclass(frozen=True)
 class Attempt:
-    """One run of four chains, each of `draws`. If `centred`, well-measured groups' effects
-    were sampled about their own rows' estimates."""
+    """One run of four chains, each of `draws`.
+
+    If `centred`, well-measured groups were sampled about their own rows' estimates.
+    """
 
     draws: int
     target_accept: float

@@ -44,7 +44,7 @@ class Working:
             own = {name: study.model.priors[name].frozen().median() for name in names}
         offset = study.design.offset
         centre, spread = family.location(study.y, offset, study.known)
-        eta, before = centre + offset, np.inf
+        eta, before = centre + offset, np.full(len(study.design.names), np.inf)
         for _ in range(_MOST_STEPS):
             score, information = family.score(study.y, eta, {**study.known, **own})
             information = np.maximum(information, 1e-8 / spread**2)
