@@ -10,7 +10,7 @@ import pandas as pd
 from pooling.analysis.request import ALL, Request
 from pooling.analysis.words import with_interval
 
-type Level = Literal["note", "caution", "stop"]
+type Level = Literal["caution", "stop"]
 type Verdict = Literal["ok", "caution", "stop"]
 
 _MOST_IN_PROSE = 6
@@ -39,7 +39,7 @@ class Finding:
     """Something that the reader of the estimates should know.
 
     Attributes:
-        level: A stop makes the estimates unfit to report. A note leaves them `ok`.
+        level: A stop makes the estimates unfit to report.
         kind: What was tried or checked, such as ``"curve"``.
         columns: The file's columns that it concerns.
         summary: What was found, in sentences.

@@ -18,7 +18,7 @@ from pooling.design import DesignError
 from pooling.reading import InputError
 from pooling.session import SEED
 
-_GRAVEST_FIRST = ("stop", "caution", "note")
+_GRAVEST_FIRST = ("stop", "caution")
 
 
 def prepare(request: Request, data: pd.DataFrame | None = None) -> Study:
