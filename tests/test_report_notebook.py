@@ -253,4 +253,6 @@ def test_the_code_agrees_with_the_analysis(
         found["mcse_mean"], expected["sd"] / result.sampling.effective_size**0.5
     )
     assert (abs(found["mean"] - expected["mean"]) < 4 * error).all()
-    assert np.allclose(found["sd"], expected["sd"], rtol=0.1)
+    # Both errors shrink with the root of the effective size, so they share a ratio.
+    sd_error = found["mcse_sd"] * error / found["mcse_mean"]
+    assert (abs(found["sd"] - expected["sd"]) < 4 * sd_error).all()

@@ -64,7 +64,8 @@ def _imports(plan: BambiModel, code: str) -> Iterator[str]:
     if "sparse" in called:
         yield "from pooling.analysis.engines.sparse_groups import sparse"
     yield "from pooling.reading import read_columns"
-    yield '\nbmb.config["UNUSED_PRIORS"] = "error"'
+    yield "\npooling.setup()"
+    yield 'bmb.config["UNUSED_PRIORS"] = "error"'
 
 
 def _rows(plan: BambiModel) -> Iterator[str]:

@@ -67,5 +67,5 @@ def _prose(*paragraphs: str) -> dict[str, Any]:
 
 
 def _code(*blocks: str) -> dict[str, Any]:
-    unexecuted = {"cell_type": "code", "execution_count": None, "outputs": []}
-    return _prose(*blocks) | unexecuted
+    unexecuted: dict[str, Any] = {"execution_count": None, "outputs": []}
+    return _prose(*blocks) | {"cell_type": "code"} | unexecuted
