@@ -100,9 +100,12 @@ def test_on_a_phone_nothing_is_cut_off_and_labels_are_legible(read, name):
     )
     assert min(sizes) >= 12
     overlapping = page.eval_on_selector_all(
-        ".across span + span",
-        """all => all.filter((e) => e.getBoundingClientRect().left
-             < e.previousSibling.getBoundingClientRect().right).length""",
+        ".across",
+        """axes => axes.filter((axis) => {
+          const boxes = [...axis.children].map((e) => e.getBoundingClientRect());
+          const meet = (a, b) => b.left < a.right && b.top == a.top;
+          return boxes.some((a, k) => boxes.slice(k + 1).some((b) => meet(a, b)));
+        }).map((axis) => axis.textContent)""",
     )
     assert not overlapping
 
@@ -128,6 +131,7 @@ def test_on_paper_it_is_light_and_whole(read, name):
     page = read(name, A4_LESS_MARGINS, color_scheme="dark")
     page.emulate_media(media="print")
     assert not cut_off(page)
+    assert "Raw mean" in page.locator(".searchable thead").inner_text()
     assert page.evaluate("getComputedStyle(document.body).color") == "rgb(34, 34, 34)"
 
 

@@ -7,7 +7,7 @@ from pooling.analysis.outcome import is_count
 from pooling.report.chart import Axis, Figure, Panel, evenly
 
 _SIMULATIONS = 20
-_BINS = 24
+_MOST_BINS = 24
 
 
 def check_figure(analysis: Analysis) -> Figure | None:
@@ -21,9 +21,10 @@ def check_figure(analysis: Analysis) -> Figure | None:
     ends = np.r_[
         np.quantile(data, [0.002, 0.998]), np.quantile(simulated, [0.005, 0.995])
     ]
-    edges = np.linspace(ends.min(), ends.max(), _BINS + 1)
+    bins = int(np.clip(1.5 * len(data) ** 0.5, 6, _MOST_BINS))
+    edges = np.linspace(ends.min(), ends.max(), bins + 1)
     if is_count(simulated).all():
-        width = np.ceil((np.ptp(ends) + 1) / _BINS)
+        width = np.ceil((np.ptp(ends) + 1) / _MOST_BINS)
         edges = np.arange(np.floor(ends.min()), ends.max() + width + 1, width) - 0.5
     shares = [100 * np.histogram(y, edges)[0] / len(y) for y in (*simulated, data)]
     title = model.outcome + ", as a rating from 1 up" * first

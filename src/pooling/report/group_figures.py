@@ -47,8 +47,8 @@ def departures(groups: pd.DataFrame, name: str, units: Units) -> Figure:
         panels,
         f"A chart of the departure of each {name}, in order, with its interval",
         f"How far each {name} lies from what its predictors foretell, with 95% "
-        f"intervals. Of {len(groups):,}, {above:,} lie clearly above and {below:,} "
-        f"clearly below.{_sampled(len(shown), len(groups))}",
+        f"intervals. Clearly above: {above:,} of {len(groups):,}. Clearly below: "
+        f"{below:,}.{_sampled(len(shown), len(groups))}",
         heading=name * named,
     )
 

@@ -9,11 +9,12 @@ const make = (tag, properties) => Object.assign(document.createElement(tag), pro
 function enliven(table) {
   const body = table.tBodies[0];
   const heads = [...table.tHead.rows[0].cells];
+  const names = heads.map((head) => head.textContent);
   const groups = [...body.rows].map((row) => ({ row, name: plain(row.cells[0].textContent) }));
   let most = groups.length > 2.5 * AT_FIRST ? AT_FIRST : groups.length;
 
   const box = make("input", { type: "search", autocomplete: "off" });
-  const label = make("label", { textContent: `Look up any ${heads[0].textContent} ` });
+  const label = make("label", { textContent: `Look up any ${names[0]} ` });
   const count = make("span", { role: "status" });
   const more = make("button", { type: "button", textContent: "Show more" });
   const [above, below] = ["search", "shown"].map((className) => make("p", { className }));
@@ -35,7 +36,7 @@ function enliven(table) {
     for (const { row } of found.slice(0, limit)) rows.append(row);
     // On a phone, each number stands under its column's name.
     for (const row of rows.children) {
-      heads.forEach((head, k) => (row.cells[k].dataset.label = head.textContent));
+      names.forEach((name, k) => (row.cells[k].dataset.label = name));
     }
     body.append(rows);
     const [shown, all] = [body.rows.length, found.length].map((n) => n.toLocaleString("en"));
@@ -58,10 +59,11 @@ function enliven(table) {
 
   heads.forEach((head, column) => {
     // The rows arrive in order of rank.
-    if (column && head.textContent === "Rank") head.ariaSort = "ascending";
-    const button = make("button", { type: "button", textContent: head.textContent });
+    if (column && names[column] === "Rank") head.ariaSort = "ascending";
+    const button = make("button", { type: "button", textContent: names[column] });
     button.addEventListener("click", () => sortBy(head, column));
-    head.replaceChildren(button);
+    // Headings that hold buttons are not repeated on each printed page.
+    head.replaceChildren(button, make("span", { className: "printed", textContent: names[column] }));
   });
   box.addEventListener("input", () => show());
   more.addEventListener("click", () => show((most += AT_A_TIME)));
