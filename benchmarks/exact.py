@@ -2,8 +2,9 @@
 
     python benchmarks/exact.py
 
-Every time runs from the data frame to the draws of all coefficients. Bambi gets a
-short untimed fit first, so that it compiles from a warm cache.
+Every time is CPU time, from the data frame to 2,000 draws of every parameter. Bambi
+gets a short untimed fit first, so that it compiles from a warm cache. A first fit, and
+the largest, each get a fresh process.
 """
 
 import os
@@ -12,49 +13,88 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
 
 import gc
-import resource
+import multiprocessing
+import re
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy import stats
 
 from pooling import exact
 
 DATA = Path(__file__).parents[1] / "data"
-COLUMNS = {"outcome": "y", "predictor": "x", "group": "g"}
-FORMULA = "y ~ x + (x|g)"
+SIMULATED = "y ~ x + (x|g)"
+CHEMISTRY = "score ~ gcse + (gcse|school)"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A fit's seconds, the worst effective size of any parameter, and peak memory."""
+
+    seconds: float
+    effective: float
+    megabytes: float
+
+    @property
+    def rate(self) -> float:
+        return self.effective / self.seconds
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3f} s, worst ESS {self.effective:,.0f}"
+
+
+def read(name: str) -> pd.DataFrame:
+    data = pd.read_csv(DATA / f"{name}.csv")
+    if name == "chemistry":
+        data["gcse"] -= data["gcse"].mean()
+    return data
 
 
 def simulate(rows: int, groups: int, seed: int = 0) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     g, x = rng.permutation(np.arange(rows) % groups), rng.normal(size=rows)
-    intercept, slope = rng.normal(1, 0.5, groups), rng.normal(0.5, 0.2, groups)
+    covariance = [[0.25, 0.05], [0.05, 0.04]]
+    intercept, slope = rng.multivariate_normal([1, 0.5], covariance, groups).T
     return pd.DataFrame({"g": g, "x": x, "y": rng.normal(intercept[g] + slope[g] * x)})
 
 
-def timed(work: Callable[[], xr.DataTree]) -> tuple[float, xr.DataTree]:
+def measure(work: Callable[[], xr.DataTree], with_ess: bool = True) -> Run:
     gc.collect()  # A DataTree has cycles, so an earlier fit may still hold memory.
-    start = time.perf_counter()
+    start = time.process_time()
     fit = work()
-    return time.perf_counter() - start, fit
+    seconds = time.process_time() - start
+    # Unlike `getrusage`, this does not inherit a parent's peak.
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return Run(seconds, worst_ess(fit) if with_ess else np.nan, int(peak[0]) * 1024e-6)
 
 
-def run_exact(data: pd.DataFrame, **options: Any) -> tuple[float, xr.DataTree]:
-    return timed(lambda: exact.fit(data, **COLUMNS, seed=0, progress=False, **options))
+def worst_ess(fit: xr.DataTree) -> float:
+    import arviz as az
+
+    ess = az.ess(fit["posterior"].to_dataset())
+    return min(float(values.min()) for values in ess.data_vars.values())
 
 
-def run_bambi(
-    data: pd.DataFrame, formula: str = FORMULA, **options: Any
-) -> tuple[float, xr.DataTree]:
+def run_exact(
+    data: pd.DataFrame, formula: str, correlated: bool, with_ess: bool = False
+) -> Run:
+    options: dict[str, Any] = {"correlated": correlated, "seed": 0, "progress": False}
+    return measure(lambda: exact.fit(data, formula=formula, **options), with_ess)
+
+
+def run_bambi(data: pd.DataFrame, formula: str, correlated: bool) -> Run:
     import bambi as bmb
 
+    from pooling import correlate
+
     def sample(draws: int) -> xr.DataTree:
-        return bmb.Model(formula, data, **options).fit(
+        model = bmb.Model(formula, data)
+        return (correlate(model) if correlated else model).fit(
             draws=draws,
             tune=draws,
             chains=2,
@@ -65,90 +105,74 @@ def run_bambi(
         )
 
     sample(10)
-    return timed(lambda: sample(1000))
+    return measure(lambda: sample(1000))
+
+
+def run_first(*arguments: Any) -> Run:
+    """`run_exact`, as the first fit in a new process."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(run_exact, arguments)
+
+
+def median_seconds(*arguments: Any) -> float:
+    return float(np.median([run_exact(*arguments).seconds for _ in range(5)]))
+
+
+def report_chemistry(correlated: bool) -> None:
+    model = read("chemistry"), CHEMISTRY, correlated
+    # The seed is fixed, so one fit's effective size is that of all.
+    firsts = [run_first(*model, k == 0) for k in range(3)]
+    seconds = sorted(run.seconds for run in firsts)
+    ours, theirs = Run(seconds[1], firsts[0].effective, np.nan), run_bambi(*model)
+    ratio, later = ours.rate / theirs.rate, median_seconds(*model)
+    print(
+        f"Chemistry, {'' if correlated else 'un'}correlated (target: 200 times Bambi)"
+    )
+    print(f"  exact  {ours}; three first fits took {np.round(seconds, 3)} s")
+    print(f"  Bambi  {theirs}")
+    print(f"  ratio  {ratio:.0f} on the median first fit, ", end="")
+    print(f"{ratio * ours.seconds / later:.0f} on later fits ({later:.3f} s)")
+
+
+def report_time(title: str, target: float, *model: Any) -> None:
+    effective = run_exact(*model, with_ess=True).effective
+    print(f"{title} (target: {target} s)\n  {model[1]}")
+    print(f"  exact  {Run(median_seconds(*model), effective, np.nan)}")
+    print(f"  Bambi  {run_bambi(*model)}")
+
+
+def report_small_study() -> None:
+    studies = [simulate(200, 20, seed) for seed in range(50)]
+    seconds = [run_exact(study, SIMULATED, True).seconds for study in studies]
+    print("200 rows in 20 groups, with a correlated slope (target: 50 ms)")
+    print(f"  exact  {1000 * np.median(seconds):.0f} ms, the median of 50 studies")
+    print(f"  Bambi  {run_bambi(studies[0], SIMULATED, True)}")
 
 
 def report_large_data() -> None:
-    seconds = run_exact(simulate(1_000_000, 10_000))[0]
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
-    print("1,000,000 rows in 10,000 groups (target: about 5 s, under 1 GB)")
-    print(f"  {seconds:.2f} s, {megabytes:.0f} MB for the whole process")
+    run = run_first(simulate(1_000_000, 10_000), SIMULATED, True)
+    print("1,000,000 rows in 10,000 groups, correlated (target: 3 s, under 1 GB)")
+    print(f"  {run.seconds:.2f} s, {run.megabytes:.0f} MB for the whole process")
     print("Growth (target: linear in rows and in groups)")
     sizes = [(rows, 100) for rows in (1_000_000, 2_000_000, 4_000_000)]
     sizes += [(100_000, groups) for groups in (2_500, 5_000, 10_000)]
     for rows, groups in sizes:
-        seconds = run_exact(simulate(rows, groups))[0]
+        seconds = run_exact(simulate(rows, groups), SIMULATED, True).seconds
         print(f"  {rows:>9,} rows, {groups:>6,} groups: {seconds:.2f} s")
-
-
-def report_small_study() -> None:
-    seconds = [run_exact(simulate(200, 20, seed))[0] for seed in range(50)]
-    print("A study of 200 rows in 20 groups (target: about 50 ms)")
-    print(f"  exact  {1000 * np.median(seconds):.0f} ms, the median of 50 studies")
-    print(f"  Bambi  {1000 * run_bambi(simulate(200, 20))[0]:.0f} ms")
-
-
-def report_race(
-    title: str,
-    target: int,
-    data: pd.DataFrame,
-    ours: dict[str, Any],
-    theirs: dict[str, Any],
-) -> None:
-    import arviz as az
-
-    # A first fit also pays for memory that the process has not touched before.
-    times = [run_exact(data, **ours)[0] for _ in range(5)]
-    runs = {
-        "exact": (float(np.median(times)), run_exact(data, **ours)[1]),
-        "Bambi": run_bambi(data, **theirs),
-    }
-    print(f"{title} (target: {target} times Bambi with nutpie)")
-    rates = []
-    for name, (seconds, fit) in runs.items():
-        ess = az.ess(fit["posterior"].to_dataset())
-        worst = min(float(values.min()) for values in ess.data_vars.values())
-        rates.append(worst / seconds)
-        print(f"  {name}  {seconds:.3f} s, worst ESS {worst:.0f}, {rates[-1]:.0f}/s")
-    ratio = rates[0] / rates[1]
-    first = ratio * runs["exact"][0] / times[0]
-    print(f"  ratio  {ratio:.0f} on the median of five fits, {first:.0f} on the first")
-
-
-def report_schools() -> None:
-    import bambi as bmb
-
-    data = pd.read_csv(DATA / "london_schools.csv")
-    data = data.rename(columns={"Y": "y", "LRT": "x", "school": "g"})
-    report_race("Schools, corrected model", 50, data, {}, {})
-
-    flat = bmb.Prior("Uniform", lower=0, upper=100)
-    varying = bmb.Prior("Normal", mu=0, sigma=flat)
-    scales = ["sigma", "1|g_sigma", "x|g_sigma"]
-    ours = {
-        "common_intercept": False,
-        "common_slope": False,
-        "priors": dict.fromkeys(scales, stats.uniform(0, 100)),
-    }
-    theirs = {
-        "formula": "y ~ 0 + (1 + x|g)",
-        "priors": {"sigma": flat, "1|g": varying, "x|g": varying},
-        "noncentered": False,  # The faster form for this model.
-    }
-    report_race("Schools, source model", 50, data, ours, theirs)
-
-
-def report_chemistry() -> None:
-    data = pd.read_csv(DATA / "chemistry.csv")
-    data = data.rename(columns={"score": "y", "school": "g"})
-    data["x"] = data["gcse"] - data["gcse"].mean()
-    report_race("Chemistry", 100, data, {}, {})
 
 
 if __name__ == "__main__":
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    # First, and before Bambi is imported, so that peak memory is the solver's.
     report_large_data()
     report_small_study()
-    report_schools()
-    report_chemistry()
+    formula = "Y ~ LRT + gender + VR + (LRT + VR|school)"
+    title = "Schools, three correlated slopes"
+    report_time(title, 0.3, read("london_schools"), formula, True)
+    formula = "attain ~ verbal + sex + (1|primary) + (1|secondary)"
+    report_time(
+        "Scottish schools, crossed", 0.3, read("scottish_schools"), formula, False
+    )
+    formula = "score ~ gcse + (1|lea) + (1|school)"
+    report_time("Chemistry, nested", 2, read("chemistry"), formula, False)
+    report_chemistry(correlated=False)
+    report_chemistry(correlated=True)

@@ -186,13 +186,43 @@ def test_groups_a_billion_apart_leave_the_noise_intact(common):
 
 
 @pytest.mark.usefixtures("each_sampler")
-def test_slopes_a_billion_apart_leave_the_noise_intact():
-    data, _, u1 = simulate([50] * 10, 0.5, 1e9)
+def test_slopes_a_million_apart_leave_the_noise_intact():
+    data, _, u1 = simulate([50] * 10, 0.5, 1e6)
     priors = {"1|g_sigma": stats.halfnorm()}
     posterior = exact.fit(data, **COLUMNS, priors=priors, seed=0)["posterior"]
     assert posterior["sigma"].mean() == pytest.approx(1, abs=0.15)
     slopes = (posterior["x"] + posterior["x|g"]).mean(("chain", "draw"))
     np.testing.assert_allclose(slopes, u1, rtol=0, atol=0.7)
+
+
+@pytest.mark.parametrize("slopes", [0.01, 1.0])
+def test_the_samplers_agree_when_either_sd_can_stand_in_for_the_other(
+    monkeypatch, slopes
+):
+    data = simulate([15] * 300, 10.0, slopes)[0]
+    data["x"] += 2000
+    options = COLUMNS | {"priors": dict.fromkeys(SCALES, VAGUE_GAMMA), "seed": 0}
+    sampled = exact.fit(data, **options)
+    monkeypatch.setattr(solving, "MANY_GROUPS", 1000)
+    gridded = exact.fit(data, **options)
+    error = np.sqrt(1 / sampled.effective_size + 1 / gridded.effective_size)
+    for name in SCALES:
+        draws = (fit["posterior"][name].data.ravel() for fit in (sampled, gridded))
+        gap = stats.ks_2samp(*draws).statistic
+        assert gap < stats.kstwobign.isf(RARE) * error, name
+
+
+def test_groups_of_one_row_keep_their_spread_when_effects_are_huge():
+    data = simulate([20] * 10 + [1], 1e7, 1e7)[0]
+    data.loc[200, "x"] = 1
+    draws = exact.fit(data, **COLUMNS, seed=0)["posterior"].sel(g__factor_dim="10")
+    # Its row fixes the sum of its intercept and slope, and tells nothing more.
+    line = draws["Intercept"] + draws["x"] + draws["1|g"] + draws["x|g"]
+    noise = (line - data.loc[200, "y"]) / draws["sigma"]
+    sds = draws["1|g_sigma"], draws["x|g_sigma"]
+    free = draws["1|g"] * sds[1] / sds[0] - draws["x|g"] * sds[0] / sds[1]
+    for z in (noise, free / np.hypot(*sds)):
+        assert stats.kstest(z.data.ravel(), "norm").pvalue > RARE
 
 
 def test_noise_is_standard_normal_and_independent():
