@@ -1,6 +1,8 @@
 """Time `pooling report` as a whole process, beside a script that only fits (Linux).
 
-    python benchmarks/report.py [normal] [large] [sampled]
+    python benchmarks/report.py [normal] [large] [sampled] [more_sampled]
+
+The last table is left out unless it is named, to keep the run short.
 
 The script fits the same terms in Bambi with nutpie, in four chains, with Bambi's own
 priors and 1,000 draws a chain, and does nothing else. Whatever must compile a model
@@ -49,9 +51,11 @@ print(time.process_time() - start)
 # The command's outcome and options, and the script's outcome and family.
 SAMPLED = {
     "Yes or no": ("event", [], "event", "bernoulli"),
-    "Trials": ("wins", ["--trials", "tries"], "p(wins, tries)", "binomial"),
     "Counts": ("count", ["--family", "negativebinomial"], "count", "negativebinomial"),
     "Ratings": ("rating", ["--family", "cumulative"], "rating", "cumulative"),
+}
+MORE_SAMPLED = {
+    "Trials": ("wins", ["--trials", "tries"], "p(wins, tries)", "binomial"),
     "Heavy tails": ("y", ["--family", "t"], "y", "t"),
 }
 
@@ -130,11 +134,11 @@ def large(folder: Path) -> Iterator[str]:
         yield f"| {rows:,} | {groups:,} | {ours:.1f} | {memory:,.0f} | 30 s, 1,500 MB |"
 
 
-def sampled(folder: Path) -> Iterator[str]:
+def sampled(folder: Path, cases: dict = SAMPLED) -> Iterator[str]:
     yield "| Outcome | Verdict | Command (s) | Bare fit (s) | Times as long | Target |"
     yield "|---|---|--:|--:|--:|---|"
     file = simulate(400, 20, folder, slope_sd=0)
-    for name, (ours_y, options, bare_y, family) in SAMPLED.items():
+    for name, (ours_y, options, bare_y, family) in cases.items():
         for _ in range(2):
             formula = f"{ours_y} ~ x + (1|group)"
             ours, _, verdict = report(file, folder, "--formula", formula, *options)
@@ -146,12 +150,14 @@ def sampled(folder: Path) -> Iterator[str]:
 
 
 def main(chosen: list[str]) -> None:
-    tables = {table.__name__: table for table in (normal, large, sampled)}
+    tables = {"normal": normal, "large": large, "sampled": sampled}
+    chosen = chosen or list(tables)
+    tables["more_sampled"] = lambda folder: sampled(folder, MORE_SAMPLED)
     if not set(chosen) <= set(tables):
         raise SystemExit(__doc__)
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as scratch:
-        for name in chosen or tables:
+        for name in chosen:
             for line in tables[name](Path(scratch)):
                 print(line, flush=True)
             print()

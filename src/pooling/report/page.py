@@ -52,13 +52,7 @@ def page(analysis: Analysis, folder: Path) -> str:
     ]
     average = statements.of_average(varied, units)
     said = [*(s.statement for s in results), average, *(s.statement for s in groupings)]
-    # A slope that differs from arm to arm has been told already, and better.
-    told = {each.variable for each in found if each.by and each.is_clear}
-    chief = [
-        section.statement
-        for each, section in zip(found, results, strict=True)
-        if each.by or each.variable not in told
-    ]
+    chief = _chief(found, results)
     sources = dict.fromkeys(each.variable.source for each in found if not each.by)
     subject = joined(sources or study.model.formula.groups)
     if len(sources) > _MOST_ON_THE_FIRST_SCREEN:
@@ -92,6 +86,19 @@ def page(analysis: Analysis, folder: Path) -> str:
         findings_drafted=draft.results(analysis, units, said) if drafted else [],
         version=version("partial-pooling"),
     )
+
+
+def _chief(found: list[Effect], results: list[Section]) -> list[Statement]:
+    """For the first screen, where an interaction that is not clear needs no numbers."""
+    # A slope that differs from arm to arm has been told already, and better.
+    told = {each.variable for each in found if each.by and each.is_clear}
+    return [
+        Statement(section.statement.lead, [])
+        if each.by and not each.is_clear
+        else section.statement
+        for each, section in zip(found, results, strict=True)
+        if each.by or each.variable not in told
+    ]
 
 
 def _effect(effect: Effect, among: list[Effect], raw: RawData, units: Units) -> Section:
