@@ -33,7 +33,7 @@ def fit():
 def test_names_are_bambis_with_the_correlations(fit):
     dims = {name: v.dims[2:] for name, v in fit["posterior"].data_vars.items()}
     assert dims["LRT:gender"] == ("LRT:gender_dim",)
-    assert dims["VR|school"] == ("school__factor_dim", "VR__expr_dim")
+    assert dims["VR|school"] == ("VR__expr_dim", "school__factor_dim")
     assert dims["VR|school_sigma"] == ("VR__expr_dim",)
     assert dims["1|area"] == ("area__factor_dim",)
     assert dims["cor(Intercept,LRT|school)"] == dims["cor(LRT,VR[low]|school)"] == ()
@@ -119,6 +119,13 @@ def test_one_grouping_can_be_new_while_another_is_known(fit):
         exact.log_predictive_density(fit, row.assign(Y=0.0), by="group")
     with pytest.raises(ValueError, match=r"names \['lea'\]"):
         exact.predict(fit, row, groups={"lea": "new"})
+
+
+def test_a_known_groups_level_adds_its_own_effect(fit):
+    rows = pd.DataFrame({"VR": ["high", "medium"], "gender": "boy", "LRT": 0})
+    mean = exact.predict(fit, rows.assign(school=7, area=1))
+    own = fit["posterior"]["VR|school"].sel(school__factor_dim="7")
+    np.testing.assert_allclose(mean[..., 1] - mean[..., 0], own[..., 1], atol=1e-12)
 
 
 def test_new_rows_are_scaled_as_the_fitted_were_and_keep_their_weights():

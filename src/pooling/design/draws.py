@@ -72,8 +72,8 @@ class Draws:
             for term in grouping.terms:
                 levels = _levels(term, "__expr_dim")
                 add(grouping.sd_name(term), found.sds[:, term.where], levels)
-                effects = np.moveaxis(found.effects[term.where], 0, -1)
-                add(grouping.effect_name(term), effects, groups | levels)
+                effects = np.moveaxis(found.effects[term.where], 0, 1)
+                add(grouping.effect_name(term), effects, levels | groups)
             if found.correlations is not None:
                 for name, (i, j) in _pairs(grouping).items():
                     add(name, found.correlations[:, i, j], {})
@@ -101,7 +101,9 @@ class Draws:
         for grouping in design.groupings:
             sds = side_by_side([grouping.sd_name(term) for term in grouping.terms])
             effects = [
-                np.moveaxis(np.atleast_3d(flat(grouping.effect_name(term))), -1, 0)
+                flat(grouping.effect_name(term))
+                .reshape(count, term.width, -1)
+                .swapaxes(0, 1)
                 for term in grouping.terms
             ]
             correlations, pairs = None, _pairs(grouping)
