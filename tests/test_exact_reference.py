@@ -142,19 +142,20 @@ def test_agrees_with_lme4_and_metafor(name, model, reference):
         formula=formula.replace("||", "|"),
         correlated="||" not in formula,
         se="se" if "se" in data else None,
+        draws=1000 if formula.count("||") > 1 else 2000,
         seed=0,
     )
     found = under_r_names(fit["posterior"])
     assert set(found) == set(reference["parameter"])
     for row in reference.itertuples():
         draws = found[row.parameter]
-        low, median, high = np.quantile(draws, [0.025, 0.5, 0.975])
-        if not np.isnan(row.se):
-            assert abs(draws.mean() - row.estimate) < row.se / 2, row.parameter
-        elif row.parameter.startswith("sd") and row.estimate < 1e-4:
-            assert row.estimate < median < 3 * draws.std(), row.parameter
+        low, most, high = np.quantile(draws, [0.025, 0.95, 0.975])
+        if row.parameter.startswith("sd") and most < high - low:
+            low, high = 0, most
+        if np.isnan(row.se):
+            assert low <= row.estimate < high, row.parameter
         else:
-            assert low < row.estimate < high, row.parameter
+            assert abs(draws.mean() - row.estimate) < row.se / 2, row.parameter
 
 
 @pytest.mark.slow

@@ -37,8 +37,8 @@ from pooling.exact.noise import Noise
 from pooling.exact.scales import Layout, Population
 from pooling.exact.summary import Summary
 
-# Raising a diagonal by this fraction outweighs rounding, so Cholesky does not fail.
-JITTER = 1e-12
+# Raising a diagonal by this fraction for each column, and ten more, outweighs rounding.
+JITTER = 1e-15
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,8 @@ class Marginal:
             matrix[:, at[:, :, None], at[:, None]] += precision[:, None]
             log_det += crossed.count * log_volume
         diagonal = np.einsum("...ii->...i", matrix)
-        lift = jitter * JITTER * diagonal
+        fraction = jitter * JITTER * (10 + diagonal.shape[1])
+        lift = fraction * diagonal
         diagonal += lift
 
         parent, factor = self.roles.parent, {}
@@ -166,9 +167,10 @@ class Marginal:
             population = self.layout.population(scales, parent.position)
             precision, log_volume = population.precision(sigma)
             for a, b in small.pairs(parent.width):
-                entry = by_parent[..., a, b, None] + precision[:, a, b, None, None]
-                factor[a, b] = entry * (1 + jitter * JITTER * (a == b))
-            small.cholesky(factor, parent.width)
+                factor[a, b] = (
+                    by_parent[..., a, b, None] + precision[:, a, b, None, None]
+                )
+            small.cholesky(factor, parent.width, fraction)
             small.solve_lower(factor, border)
             for a, row in enumerate(border):
                 matrix -= row.mT @ row

@@ -30,9 +30,9 @@ def pilot_basis(
     if widest := int(sizes.argmax()):
         summary = turned(summary, widest)
     root = summary.triangle * ratios
-    variance = (np.eye(width) + root @ root.mT) * (1 + 1e-12 * np.eye(width))
+    variance = np.eye(width) + root @ root.mT
     factor = {(a, b): variance[:, a, b, None] for a, b in small.pairs(width)}
-    small.cholesky(factor, width)
+    small.cholesky(factor, width, jitter=1e-12)
     between = np.moveaxis(summary.along_common, 1, 0).copy()
     small.solve_lower(factor, between)
     rows = np.vstack([between.reshape(-1, size) / sigma, summary.within / sigma, prior])

@@ -32,12 +32,19 @@ def negate_inverse(matrix: Entries, size: int) -> list[np.ndarray]:
     return pivots
 
 
-def cholesky(matrix: Entries, size: int) -> None:
-    """Overwrite a matrix with its lower Cholesky factor."""
+def cholesky(matrix: Entries, size: int, jitter: float = 0) -> None:
+    """Overwrite a matrix with its lower Cholesky factor.
+
+    With `jitter`, each pivot is kept from falling below zero, and then gains that
+    fraction of its diagonal entry.
+    """
     for a, b in pairs(size):
         entry = matrix[a, b]
+        lift = jitter * np.abs(entry) if jitter and a == b else None
         for k in range(b):
             entry -= matrix[a, k] * matrix[b, k]
+        if lift is not None:
+            entry[:] = np.maximum(entry, 0) + lift
         if a == b:
             np.sqrt(entry, out=entry)
         else:
