@@ -165,6 +165,13 @@ def test_a_band_of_the_outcome_is_never_a_grouping():
     assert "grouping" not in set(pooling.analyse(data, **columns("arm")).rivals["kind"])
 
 
+def test_an_unused_predictor_is_not_taken_for_ids_within_groups():
+    rng = np.random.default_rng(0)
+    band = rng.integers(3, size=len(G))
+    data = table(rng, 2.0 * band, x=band + rng.normal(0, 0.5, len(G)), band=band)
+    assert not stops(pooling.analyse(data, **columns("x")), "grouping")
+
+
 def test_clean_studies_seldom_stop():
     verdicts = []
     for seed in range(20):

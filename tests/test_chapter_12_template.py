@@ -69,7 +69,8 @@ def test_the_template_runs_twice_on_any_model(model, tmp_path, monkeypatch):
         exec("\n".join([cells[0].text, edited, *rest, *rest]), scope)
     plt.close("all")
     assert (scope["result"].verdict == "stop") or model != "a stop"
-    assert (tmp_path / "out" / "report.html").exists()
+    assert (tmp_path / "out-1" / "report.html").exists()
+    assert (tmp_path / "out-2" / "report.html").exists()
 
 
 @pytest.fixture
@@ -137,5 +138,5 @@ def test_an_uploaded_workbook_is_analysed(address, tmp_path):
     assert [each for each in outputs if each["output_type"] == "error"] == []
     assert sum("image/png" in each.get("data", {}) for each in outputs) == 2
     assert "4 dropped" in json.dumps(outputs)
-    saved = tmp_path / "course" / "my report" / "report.html"
+    saved = tmp_path / "course" / "my report-1" / "report.html"
     assert "$Exam$ mark" in saved.read_text("utf-8")

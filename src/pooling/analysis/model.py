@@ -24,6 +24,7 @@ class Model:
         levels: The two values, the event last, or the ratings in order.
         correlated: Whether a grouping's varying terms have an LKJ(2) correlation.
         centres: Numeric predictors that enter less their means, with those means.
+        spreads: Their SDs.
         anchors: For each grouping, the values of its varying columns at which the
             priors on its SDs and correlations are set. Estimates are given at zero.
         priors: For each term, SD and parameter of the family, under Bambi's name.
@@ -35,6 +36,7 @@ class Model:
     levels: tuple[str, ...]
     correlated: bool
     centres: Mapping[str, float]
+    spreads: Mapping[str, float]
     anchors: Mapping[str, np.ndarray]
     priors: Mapping[str, Prior]
     parameters: Mapping[str, list[str]]
@@ -72,7 +74,7 @@ class Model:
         if not self.formula.predictors:
             return ""
         places = [
-            f"{name} is at its mean, {number(mean, abs(mean) / 100)}"
+            f"{name} is at its mean, {number(mean, self.spreads[name] / 10)}"
             for name, mean in self.centres.items()
         ]
         where = joined(places) if places else "every numeric term is zero"

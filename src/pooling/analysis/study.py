@@ -67,8 +67,15 @@ class Study:
             design, outcome, known, anchors, request.prior_scale
         )
         model = Model(
-            *(formula, outcome.family, outcome.levels, correlated, centres, anchors),
-            *(priors | given, rows),
+            formula=formula,
+            family=outcome.family,
+            levels=outcome.levels,
+            correlated=correlated,
+            centres=centres,
+            spreads={name: records.data[name].std() for name in centres},
+            anchors=anchors,
+            priors=priors | given,
+            parameters=rows,
         )
         return cls(request, records, model, design, outcome.y, known)
 

@@ -25,13 +25,14 @@ FEWEST_GROUPS = 5
 MOST_RIVALS = 8
 MOST_SLOPES = 2
 _WORTH_FITTING = 0.05
+_PLAINLY = 0.005
 
 
 def rivals(base: Screened) -> Iterator[Rival]:
     study, found = base.study, []
     for by, index in _candidates(study):
         chance, terms = _clustering(base, index)
-        if chance < _WORTH_FITTING:
+        if chance < _WORTH_FITTING and not _is_a_predictor(base, by, index):
             found.append((chance, Varying(by, terms)))
     for _, varying in sorted(found, key=lambda each: each[0])[:MOST_RIVALS]:
         formula, test = more_varying(study, varying)
@@ -72,16 +73,15 @@ def _candidates(study: Study) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
         if not study.is_number(name) and name not in varying
         if study.values(name).max() >= FEWEST_GROUPS
     }
-    # Two values within a group, such as the sexes, are a predictor and no ids.
-    inner = {by: index for by, index in unused.items() if index.max() > 1}
     pairs = [
         *combinations(used.items(), 2),
-        *((a, b) for a in used.items() for b in (inner | categories).items()),
+        *((a, b) for a in used.items() for b in (unused | categories).items()),
     ]
     # Ids may be repeated from one parent to the next, as classes 1 to 4 in each school.
     combined = (
-        (tuple(dict.fromkeys(a + b)), _codes(i * (j.max() + 1) + j))
+        (tuple(dict.fromkeys(a + b)), cells)
         for (a, i), (b, j) in pairs
+        if _divides(cells := _codes(i * (j.max() + 1) + j), i)
     )
     seen = list(used.values())
     for by, index in (*unused.items(), *combined):
@@ -92,6 +92,13 @@ def _candidates(study: Study) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
         if FEWEST_GROUPS <= size <= 0.75 * len(index) and not repeats:
             seen.append(index)
             yield by, index
+
+
+def _divides(cells: np.ndarray, index: np.ndarray) -> bool:
+    """Whether the cells really divide the groups, and do not just shed a few rows."""
+    largest = np.zeros(index.max() + 1, int)
+    np.maximum.at(largest, index, np.bincount(cells)[cells])
+    return bool(largest.sum() < 0.85 * len(index))
 
 
 def _names_first(item: tuple[object, pd.Series]) -> tuple[bool, str]:
@@ -108,6 +115,17 @@ def _is_band_of(y: np.ndarray, index: np.ndarray) -> bool:
     """Whether the groups cut the outcome into ranges that do not overlap."""
     ranges = pd.Series(y).groupby(index).agg(["min", "max"]).sort_values(["min", "max"])
     return bool((ranges["max"].to_numpy()[:-1] <= ranges["min"].to_numpy()[1:]).all())
+
+
+def _is_a_predictor(base: Screened, by: tuple[str, ...], index: np.ndarray) -> bool:
+    """Whether an unused inner column acts alike in every group. Mere ids would not."""
+    others = base.study.records.others
+    if len(by) == 1 or by[-1] not in others:
+        return False
+    means = np.bincount(index, base.working.y - base.fitted) / np.bincount(index)
+    values = np.empty(len(means), int)
+    values[index] = _codes(others[by[-1]].cat.codes.to_numpy())
+    return _anova(means, values) < _PLAINLY
 
 
 def _clustering(base: Screened, index: np.ndarray) -> tuple[float, tuple[Product, ...]]:

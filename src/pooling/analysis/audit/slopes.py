@@ -27,7 +27,7 @@ def rivals(base: Screened) -> Iterator[Rival]:
                 continue
             formula, test = more_varying(study, Varying(grouping.by, (term.factors,)))
             yield Rival(
-                (*sorted(term.columns), *grouping.by),
+                (*sorted(term.columns - set(grouping.by)), *grouping.by),
                 f"With a slope on {term.name} for each {grouping.name}",
                 f"The effect of {term.name} differs from one {grouping.name} to "
                 "another, and the model gives all the same.",
