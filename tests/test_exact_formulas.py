@@ -43,10 +43,9 @@ def test_names_are_bambis_with_the_correlations(fit):
 def test_arviz_agrees_with_the_effective_size(fit):
     import arviz as az
 
-    names = [name for name in fit["posterior"].data_vars if "cor(" in name]
-    summary = az.summary(fit, var_names=names, round_to="none")
+    summary = az.summary(fit, ["cor(", "sigma"], filter_vars="like", round_to="none")
     assert 1000 < fit.attrs["effective_size"] < 2000
-    assert summary["ess_bulk"].mean() == pytest.approx(fit.effective_size, rel=0.25)
+    assert summary["ess_bulk"].min() == pytest.approx(fit.effective_size, rel=0.25)
     assert (summary["r_hat"] < 1.01).all()
 
 

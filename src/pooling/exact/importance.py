@@ -7,7 +7,7 @@ they are resampled. Most are drawn once or not at all; the heaviest are repeated
 """
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import ndtri, softmax
 
 from pooling.exact import chains
 from pooling.exact.coordinates import Coordinates
@@ -18,6 +18,7 @@ from pooling.exact.scales import Sample
 MIN_EFFECTIVE = 1000  # Enough to test the tails, however few draws are wanted.
 FIRST_POINTS, MOST_POINTS = 800, 20_000  # At a time.
 GOOD_SHARE = 0.55  # A proposal whose points are this effective is left as it is.
+WORST_SHARE = 0.6  # Of the wanted effective size, for the worst coordinate.
 # Markov chains are quicker if none of this many fits reaches the poor share, or if each
 # effective point has cost this much waste.
 FITS, POOR_SHARE, MAX_WASTE = 6, 0.05, 40
@@ -38,10 +39,13 @@ def sample(space: Coordinates, count: int, rng: np.random.Generator) -> Sample:
         bias = np.abs(weights * (weights - 1 / effective)).sum() / 2
         done = 1 / max(wanted / effective, bias / (TOLERANCE / 2))
         if done >= 1:
+            done = _least_effective(points, weights) / (WORST_SHARE * wanted)
+        if done >= 1:
             copies = _resample(weights, count, rng)
             # Copies stay side by side, where ArviZ's effective size will see them.
-            scales = space.scales(points[copies > 0]).repeat(copies[copies > 0], axis=0)
-            return Sample(scales, count**2 / (copies @ copies), bias)
+            points, copies = points[copies > 0], copies[copies > 0]
+            scales = space.scales(points).repeat(copies, axis=0)
+            return Sample(scales, _least_effective(points, copies / count), bias)
 
         shares.append(effective / len(points))
         is_hopeless = len(shares) > FITS and max(shares) < POOR_SHARE
@@ -52,6 +56,18 @@ def sample(space: Coordinates, count: int, rng: np.random.Generator) -> Sample:
             points, logs, size = points[:0], logs[:0], int(1.4 * len(points))
         else:
             size = int(len(points) * min(1.05 / done - 1, 4)) + 50
+
+
+def _least_effective(points: np.ndarray, weights: np.ndarray) -> float:
+    """The effective size of the weights, or of a coordinate's normal scores if less.
+
+    Heavy points tend to lie in one coordinate's tail, where they count for more.
+    """
+    ordered = weights[points.argsort(axis=0)]
+    ranks = np.clip(ordered.cumsum(axis=0) - ordered / 2, 1e-12, 1 - 1e-12)
+    parts = ordered * (ndtri(ranks) ** 2 + 1e-12)
+    variances = (ordered * parts).sum(axis=0) / parts.sum(axis=0)
+    return float(1 / max(weights @ weights, variances.max()))
 
 
 def _resample(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
