@@ -1,5 +1,7 @@
 """Each fault stops the report, and the way on that it offers gives the truth."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -133,6 +135,20 @@ def test_wild_values_are_named_by_their_line(tmp_path):
     assert "--missing age=999 --out report-extremes" in finding.text
 
 
+def test_an_interaction_and_a_curve_are_told_as_slopes():
+    rng = np.random.default_rng(0)
+    data = table(rng, 50 * WEEK * (1 + G % 2), week=2000 + WEEK, arm=ARM)
+    [finding] = stops(pooling.analyse(data, **columns("week", "arm")), "interaction")
+    slopes = re.findall(r"([\d.]+) where arm is (\w+)", finding.summary)
+    found = {arm: float(slope) for slope, arm in slopes}
+    assert found == pytest.approx({"control": 50, "drug": 100}, abs=0.3)
+
+    data = table(rng, 5 * WEEK**2, week=WEEK)
+    [finding] = stops(pooling.analyse(data, **columns("week")), "curve")
+    ends = re.search(r"from (\S+) at 0 to (\S+) at 7", finding.summary).groups()
+    assert list(map(float, ends)) == pytest.approx([0, 70], abs=0.5)
+
+
 def test_accepting_one_finding_leaves_another():
     data, options, *_ = time_by_arm(np.random.default_rng(0))
     assert pooling.analyse(data, **options, accept="curve").verdict == "stop"
@@ -148,6 +164,7 @@ def test_time_is_not_split_when_people_leave_for_their_scores(seed):
         data[~left].sample(frac=1, random_state=0), **columns("week")
     )
     assert left.mean() > 0.2
+    assert "end early after high values of y" in result.findings[0].summary
     assert "within" not in set(result.rivals["kind"])
     week = result.estimates.loc["week"]
     assert abs(week["mean"] - 0.2) < 4 * week["sd"]

@@ -18,7 +18,7 @@ from pooling.analysis.study import Study
 REPLICATES = 1000
 MOST_ROWS = 3000  # Of a larger file, whole groups are taken, evenly through it.
 RARE = 0.005
-_SHAPE = "Averages bear this well, but predictions for single rows do not."
+_SHAPE = "This matters little for averages, and more for predictions of single rows."
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def _zeros(study: Study, rows: np.ndarray) -> Iterator[Feature]:
 
 def _calibration(study: Study, rows: np.ndarray) -> Iterator[Feature]:
     yield Feature(
-        "misfit at the extremes",
+        "bend in the residuals",
         lambda s: _correlation(s.residuals, _standard(s.eta) ** 2),
         "The outcome is higher than the model expects at its extremes.",
         "The outcome is lower than the model expects at its extremes.",
@@ -155,7 +155,7 @@ def _calibration(study: Study, rows: np.ndarray) -> Iterator[Feature]:
 def _spread(study: Study, rows: np.ndarray) -> Iterator[Feature]:
     advice = (
         "The model gives all rows one spread, so an interval may be too narrow or too "
-        "wide. Chapter 7 shows how to let it change."
+        "wide. A formula for sigma, in Bambi, can let it change."
     )
 
     def along(

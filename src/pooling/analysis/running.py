@@ -9,6 +9,7 @@ from pooling.analysis import engines, table
 from pooling.analysis.audit import audit
 from pooling.analysis.checks import run_checks
 from pooling.analysis.default_model import default_study
+from pooling.analysis.dropout import dropout
 from pooling.analysis.fitted import Fitted
 from pooling.analysis.judging import judge
 from pooling.analysis.request import Request
@@ -17,8 +18,6 @@ from pooling.analysis.study import Study
 from pooling.design import DesignError
 from pooling.reading import InputError
 from pooling.session import SEED
-
-_GRAVEST_FIRST = ("stop", "caution")
 
 
 def prepare(request: Request, data: pd.DataFrame | None = None) -> Study:
@@ -43,8 +42,9 @@ def run(study: Study, announce: Callable[[str], None] = lambda step: None) -> An
     checks = run_checks(fitted, rng)
     announce("Trying rival models")
     found, rivals = audit(fitted)
+    # A rival that leaves the answer alone comes last: it matters least.
     findings = sorted(
-        [*judge(study, sampling, checks), *found],
-        key=lambda each: (_GRAVEST_FIRST.index(each.level), each.kind == "check"),
+        [*dropout(fitted), *judge(study, sampling, checks), *found],
+        key=lambda each: (each.level != "stop", not each.accepted),
     )
     return Analysis(fitted, tuple(findings), rivals, checks, sampling, seed)

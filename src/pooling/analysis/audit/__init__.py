@@ -90,13 +90,15 @@ def _try(
 
     supported = rival.test(base, found) < rival.lenience * kind.LEVEL / among
     change, names = difference(base, found, rival) if supported else ("", [])
-    if change:
-        outcome, summary = CHANGES, f"{rival.doubt} {change}"
-        if not rival.refit and not rival.loose:
-            # One step from the base's fit shows a change, but not how far it goes.
-            found = screen(study, Working.of(study, own))
-    elif supported and rival.is_misfit:
-        outcome, summary = SAME_ANSWER, f"{rival.doubt} The answer barely changes."
+    if change and not rival.refit and not rival.loose:
+        # One step from the base's fit shows a change, but not how far it goes.
+        found = screen(study, Working.of(study, own))
+    if change or (supported and rival.is_misfit):
+        outcome = CHANGES if change else SAME_ANSWER
+        told = rival.tell(found) if rival.tell else ""
+        stands = "The model's one coefficient is still a fair average."
+        stands = stands if rival.split else "The answer barely changes."
+        summary = " ".join(filter(None, [rival.doubt, told, change or stands]))
     elif rival.otherwise:
         outcome, summary = SAME_ANSWER, rival.otherwise
     else:

@@ -26,7 +26,7 @@ def difference(base: Screened, found: Screened, rival: Rival) -> tuple[str, list
     ]
     split = [name for term in split_terms for name in term.labelled(term.name)]
     if rival.split is not None and _share_added(base, found, rival) > rival.split:
-        return "One coefficient then hides effects that differ.", split
+        return "The model's one coefficient hides this.", split
 
     ours = answers(base)
     theirs = found.estimates().rename(index={v: k for k, v in rival.same.items()})

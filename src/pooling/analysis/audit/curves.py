@@ -1,11 +1,13 @@
 """A predictor's square, for an effect that bends."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from pooling.analysis.audit import codes
 from pooling.analysis.audit.rival import Rival, added_terms_test, as_asked, asking_for
+from pooling.analysis.audit.telling import slopes_along
 from pooling.analysis.engines.screen import Screened
 from pooling.analysis.roles import fewest_units, main_effects, only_factor
 from pooling.design import Factor
@@ -34,4 +36,5 @@ def rivals(base: Screened) -> Iterator[Rival]:
             as_asked(study, request),
             added_terms_test(fewest_units(study, factor)),
             split=SPLIT,
+            tell=partial(slopes_along, column),
         )

@@ -1,9 +1,11 @@
 """A predictor that changes within groups times one that does not: time by arm."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import permutations
 
 from pooling.analysis.audit.rival import Rival, added_terms_test, as_asked, asking_for
+from pooling.analysis.audit.telling import effects_by
 from pooling.analysis.engines.screen import Screened
 from pooling.analysis.roles import main_effects, times
 from pooling.design import groups_varying
@@ -26,6 +28,7 @@ def rivals(base: Screened) -> Iterator[Rival]:
             if changes[inner] < 2 or changes[outer] or both in tried:
                 continue
             tried.add(both)
+            alone = len(inner.columns) + len(outer.columns)
             formula = study.model.formula.with_terms((inner, outer))
             request = asking_for(study, formula)
             yield Rival(
@@ -36,5 +39,6 @@ def rivals(base: Screened) -> Iterator[Rival]:
                 as_asked(study, request),
                 added_terms_test(len(grouping.labels)),
                 split=SPLIT,
+                tell=partial(effects_by, *columns) if len(both) == alone == 2 else None,
                 lenience=FOR_TIME if columns[0] in timed else 1,
             )

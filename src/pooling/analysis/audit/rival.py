@@ -22,6 +22,7 @@ class Rival:
         columns: The file's columns that it concerns.
         label: It as a choice, such as "With a curve in age".
         doubt: A sentence on what it means if the data support it.
+        tell: From its fit, a further sentence on what it finds.
         request: What the user would ask for to have it.
         study: Builds it.
         test: From the two fits, the chance of such evidence if it were not needed.
@@ -49,6 +50,7 @@ class Rival:
     loose: bool = False
     is_misfit: bool = True
     otherwise: str | None = None
+    tell: Callable[[Screened], str] | None = None
 
 
 def asking_for(study: Study, formula: Formula) -> Request:
