@@ -230,6 +230,8 @@ def test_a_stop_gives_both_answers_and_commands_that_settle_it(capsys):
     assert [len(each.select("dd")) for each in (fitted, rival)] == [2, 3]
     assert [each.code.text for each in (fitted, rival)] == stop["commands"]
     assert "approximation" in rival.text and "approximation" not in fitted.text
+    assert "To keep this model" in fitted.text and "To fit this rival" in rival.text
+    assert "--predict:" in page.select_one("#verdict").text
     assert not page.select("#draft, #verdict .statement")
     assert all("Not fit" in each.text for each in page.select("#results :is(h2, h3)"))
 

@@ -4,6 +4,8 @@ The draws are made up, so that no test waits for a sampler, and every expected v
 worked out here from them and from the file's own columns.
 """
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +17,8 @@ from pooling.analysis import Request, prepare
 from pooling.analysis.effects import Scenarios, effects, group_lines, variation
 from pooling.analysis.fitted import Fitted
 from pooling.design import Draws, GroupDraws
+from pooling.report import statements, tables
+from pooling.report.units import Units
 
 DRAWS = 1000
 
@@ -150,6 +154,47 @@ def test_chances_are_averaged_over_the_rows_within_each_draw(rows):
     [comparison] = series.comparisons
     assert_summarises(comparison.difference, men - women, np.median, abs=0.001)
     assert_summarises(comparison.link, b["sex[m]"])
+    assert_summarises(comparison.chances, np.log(men / women), np.median, abs=0.005)
+
+
+def test_two_values_are_told_by_name_with_the_ratio_of_chances():
+    fitted, _ = made_up("event ~ sex + (1|g)", {"sex[m]": np.log(3)}, doubt=0.03)
+    effect, units = found(fitted)["sex"], Units.of(fitted.study)
+    said = str(statements.of_effect(effect, units, [effect]))
+    assert "the chance of event = 1 is higher" in said
+    assert "% where sex is m, against" in said
+    assert re.search(r"1\.(50|49)\d* times as likely \(", said)
+    table = tables.of_effect(effect, units)[1]
+    assert table.head[-2:] == ["Ratio of chances", "Odds ratio"]
+    assert len(table.rows[0]) == len(table.head) and "points" not in table.caption
+
+
+def test_each_contrast_that_is_not_clear_is_left_open():
+    def said(means, formula="event ~ arm + (1|g)", **options):
+        fitted, _ = made_up(formula, means, **options)
+        effect = found(fitted)["arm"]
+        return str(statements.of_effect(effect, Units.of(fitted.study), [effect]))
+
+    neither = said({})
+    assert "where arm is b or c, each taken alone, than where it is a" in neither
+    assert "does not mean none" in neither and "population" not in neither
+    assert "not clear where arm is c." in said({"arm[b]": 1})
+    # Groups that vary more in one arm raise its rare events in the population alone.
+    varying = said({"Intercept": -3}, "event ~ arm + (arm|g)", sds=[[0.1, 2, 0.1]])
+    clear = varying.partition("there is a clear difference")[2]
+    assert "arm is b rather than a" in clear and "arm is c" not in clear
+
+
+def test_each_rating_has_its_chance():
+    options = {"family": "cumulative", "own": {"threshold": [-1, 0, 2]}}
+    fitted, _ = made_up("rating ~ sex + (1|g)", {"sex[m]": 1}, doubt=1e-6, **options)
+    effect, study = found(fitted)["sex"], fitted.study
+    for eta, chances in enumerate(effect.series[0].ratings):
+        wanted = np.diff(stats.logistic(eta).cdf([-np.inf, -1, 0, 2, np.inf]))
+        assert [each.value for each in chances] == approx(wanted, abs=1e-5)
+    [table] = tables.of_ratings(effect, study.model.levels, Units.of(study))
+    assert table.head == ["sex", "1", "2", "3", "4"]
+    assert table.rows[0][1].startswith("26.89")
 
 
 def test_the_population_and_a_new_group_agree_with_simulated_groups():
@@ -262,5 +307,8 @@ def test_a_groups_own_line_is_a_rate_with_its_own_effects():
     [line] = group_lines(fitted, 0, [7])
     start, slope = offsets[:, 0, 7]
     assert set(DATA["g"][line.rows]) == {int(line.label)}
+    assert line.own.x[[0, -1]] == approx(
+        DATA["x"][line.rows].agg(["min", "max"]).values
+    )
     assert line.typical.value == approx(np.exp(-1 + 0.3 * line.own.x))
     assert line.own.value == approx(np.exp(start - 1 + (slope + 0.3) * line.own.x))

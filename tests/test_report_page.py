@@ -173,7 +173,7 @@ def test_the_lead_follows_the_data(shape, formula, lead):
 def test_the_draft_is_of_the_model_that_was_fitted():
     result, found = trial_report()
     draft = words(found.select_one("#draft"))
-    assert "198 rows in 40 groups of patient, after leaving out 2 rows" in draft
+    assert "198 rows in 40 groups (by patient), after leaving out 2 rows" in draft
     assert "week, Normal(1, 7);" in draft and "LKJ(2)" in draft
     assert "exact solver" in draft and "chains" not in draft
     assert "did not detect" in draft and "reproduce" not in found.text
@@ -196,6 +196,37 @@ def test_every_group_is_listed_with_what_is_expected_and_how_far_it_departs():
         assert numbers(rank.text)[1:] == [group["rank_lower"], group["rank_upper"]]
         # The common slope is that of the controls, so it is no part of this column.
         assert numbers(slope.text)[0] == approx(slopes[name], abs=0.051)
+
+
+def test_groups_that_stand_out_are_counted_and_marked():
+    result, found = trial_report()
+    groups, note = result.groups, found.select_one("#groups .note").text
+    sides = {
+        "clearly above": groups["departure_lower"] > 0,
+        "clearly below": groups["departure_upper"] < 0,
+    }
+    assert numbers(note) == [40, *(side.sum() for side in sides.values())]
+    marks = found.select(".searchable .mark")
+    for text, side in sides.items():
+        marked = {m.find_parent("tr").th.text for m in marks if m.text == text}
+        assert marked == set(groups.index[side])
+
+
+def test_a_caution_about_single_groups_is_repeated_at_their_table():
+    data = trial()
+    noise = np.random.default_rng(0).normal(size=len(data))
+    data["pain"] += 30 * noise * (data["patient"] % 4 == 0)
+    formula = "pain ~ week*arm + (week|patient)"
+    found = read(pooling.analyse(data, formula=formula, accept=True))
+    assert "A single group's intervals" in words(found.select_one("#groups"))
+
+
+def test_the_banner_counts_its_evidence_and_the_first_screen_is_not_repeated():
+    result, found = trial_report()
+    counts = [len(result.checks.table), len(result.rivals)]
+    assert numbers(found.select_one(".banner").text) == counts
+    assert found.select_one("#verdict figure") not in found.select("#results figure")
+    assert "Brackets hold" not in found.select_one("#results").text
 
 
 def test_a_line_is_drawn_where_its_axes_say():

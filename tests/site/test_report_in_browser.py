@@ -119,6 +119,17 @@ def test_the_first_screen_has_the_verdict_a_finding_and_a_figure(read, viewport)
     expect(page.get_by_role("heading", name="Checks")).to_be_in_viewport()
 
 
+def test_on_a_phone_only_the_sorted_heading_has_an_arrow(read):
+    page = read("trial", PHONE)
+    page.get_by_role("button", name="Raw mean").click()
+    with_arrows = page.eval_on_selector_all(
+        ".searchable th button",
+        """all => all.filter((e) => getComputedStyle(e, "::after").content != "none")
+          .map((e) => e.textContent)""",
+    )
+    assert with_arrows == ["Raw mean"]
+
+
 def test_a_stop_puts_both_answers_side_by_side(read):
     one, other = (
         c.bounding_box() for c in read("stop").locator("#verdict .choice").all()

@@ -8,9 +8,9 @@ from pooling.report.units import Units
 
 
 def extent(analysis: Analysis) -> str:
-    """Such as "4,059 rows in 65 groups of school"."""
+    """Such as "4,059 rows in 65 groups (by school)"."""
     groups = joined(
-        f"{counted(len(each.labels), 'group')} of {each.name}"
+        f"{counted(len(each.labels), 'group')} (by {each.name})"
         for each in analysis.study.design.groupings
     )
     return f"{counted(len(analysis.study.y), 'row')} in {groups}"
@@ -82,12 +82,14 @@ def _checked(analysis: Analysis) -> str:
     some = f" of {len(checks.rows):,} of the rows" * (len(checks.rows) < rows)
     table, parts = checks.table, []
     if len(found := table[table["detected"]]):
-        parts.append(f"detected a misfit in {joined(found.index)}")
+        names = "; ".join(found.index)
+        parts.append(f"detected a misfit in {counted(len(found), 'feature')} ({names})")
     if len(rest := table[~table["detected"]]):
         least = rest["tail_probability"].min()
         parts.append(
-            f"did not detect {'one' if parts else 'a misfit'} in {joined(rest.index)} "
-            f"(smallest tail probability {least:.2g})"
+            f"did not detect {'one' if parts else 'a misfit'} in "
+            f"{counted(len(rest), 'feature')} ({'; '.join(rest.index)}), where the "
+            f"smallest tail probability was {least:.2g}"
         )
     return (
         f"Posterior predictive checks, with {checks.replicates:,} replicates{some}, "

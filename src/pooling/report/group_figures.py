@@ -7,6 +7,7 @@ import pandas as pd
 
 from pooling.analysis import Analysis
 from pooling.analysis.effects import GroupLine, group_lines
+from pooling.analysis.words import counted
 from pooling.report.chart import Axis, Figure, Panel, evenly
 from pooling.report.raw_data import RawData
 from pooling.report.tables import coefficients
@@ -33,7 +34,8 @@ def departures(groups: pd.DataFrame, name: str, units: Units) -> Figure:
             panel.dots("mean series-0", mean.iloc[k], 0.5)
     else:
         places = evenly(len(groups), _MOST_DRAWN) + 1
-        panel = Panel(Axis.covering(f"{name}, from highest to lowest", places), axis)
+        title = f"rank of each {name}, with 1 the highest"
+        panel = Panel(Axis.covering(title, places), axis)
         panel.line("reference", [panel.x.low, panel.x.high], 0)
         panel.segments("thin series-0", (places, lower), (places, upper))
         panel.dots("small series-0", places, mean)
@@ -66,7 +68,7 @@ def own_lines(
     x = Axis.covering(variable.name, variable.grid, most_ticks=4)
     if variable.has_levels:
         x = Axis.of_levels(variable.name, variable.point_labels)
-    ends = [[line.own.lower, line.own.upper, line.typical.value] for line in lines]
+    ends = np.hstack([[e.own.lower, e.own.upper, e.typical.value] for e in lines])
     heights = [np.quantile(ends, [0.01, 0.99]) * units.scale]
     if not raw.shows_rows:
         heights += [raw.means(variable, line.rows)[1] for line in lines]
@@ -79,7 +81,8 @@ def own_lines(
         "grid",
         [_own_line(line, Panel(x, y, line.label), raw, units.scale) for line in lines],
         f"Small charts of {units.quantity} by {variable.name}, one for each {name}",
-        f"Each {name}'s own line, with its 95% band, from the highest departure to the "
+        f"Each {name}'s own line, with its 95% band, as far as its own rows reach. "
+        "They run from the highest departure to the "
         f"lowest.{_sampled(len(lines), len(groups))}",
         [("line series-0", "its own line"), ("reference", units.typical), data],
     )
@@ -97,6 +100,16 @@ def _own_line(line: GroupLine, panel: Panel, raw: RawData, scale: float) -> Pane
     else:
         at, means = raw.means(line.variable, line.rows)
         panel.dots("raw-mean", place(at - 1e-9 * abs(at)), means)
+    if len(x) == 1:
+        ends = np.r_[own.lower, own.upper] * scale
+        panel.line("thin series-0", x, ends)
+        panel.dots("small series-0", x, own.value * scale)
+        panel.line(
+            "reference",
+            x + np.array([-1, 1]) * (panel.x.high - panel.x.low) / 20,
+            line.typical.value * scale,
+        )
+        return panel
     panel.band("band series-0", x, own.lower * scale, own.upper * scale)
     panel.line("reference", x, line.typical.value * scale)
     panel.line("line series-0", x, own.value * scale)
@@ -122,6 +135,7 @@ def shrinkage(groups: pd.DataFrame, analysis: Analysis, k: int) -> list[Figure]:
         panel.dots("small series-1", 0, alone)
         panel.dots("small series-0", 1, pooled)
         lacking = len(groups) - len(known)
+        beyond = int(((alone < y.low) | (alone > y.high)).sum())
         figures.append(
             Figure(
                 "plot",
@@ -129,7 +143,10 @@ def shrinkage(groups: pd.DataFrame, analysis: Analysis, k: int) -> list[Figure]:
                 f"A chart of each {grouping.name}'s {what}, alone and pooled",
                 f"Shrinkage of the {what}. The less a group's own rows say, the more "
                 f"it borrows from the others.{_sampled(len(shown), len(known))}"
-                + f" The rows alone give no estimate for {lacking:,}."
+                + f" Lines run off the plot for {counted(beyond, 'group')} whose own "
+                "rows give an extreme estimate."
+                * bool(beyond)
+                + f" The rows alone give no estimate for {counted(lacking, 'group')}."
                 * bool(lacking),
             )
         )

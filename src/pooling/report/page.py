@@ -39,7 +39,7 @@ def page(analysis: Analysis, folder: Path) -> str:
     raw, scenarios = RawData.of(study, units), Scenarios(analysis.fitted)
     found = effects(scenarios)
     varied = variation(scenarios, np.random.default_rng([analysis.seed, 2]))
-    results = [_effect(each, found, raw, units) for each in found]
+    results = [_effect(each, found, raw, units, study.model.levels) for each in found]
     groupings = [
         _grouping(
             analysis,
@@ -101,8 +101,14 @@ def _chief(found: list[Effect], results: list[Section]) -> list[Statement]:
     ]
 
 
-def _effect(effect: Effect, among: list[Effect], raw: RawData, units: Units) -> Section:
-    shown = tables.of_effect(effect, units)
+def _effect(
+    effect: Effect,
+    among: list[Effect],
+    raw: RawData,
+    units: Units,
+    levels: tuple[str, ...],
+) -> Section:
+    shown = tables.of_effect(effect, units) + tables.of_ratings(effect, levels, units)
     if effect.reverse:
         shown += tables.of_effect(effect.reverse, units)[1:]
     return Section(

@@ -14,6 +14,7 @@ from pooling.analysis.words import joined
 from pooling.report.units import Units, percentage
 
 _MOST_DETAILS = 6
+_NOT_NONE = "Not clear does not mean none: any value in the brackets is plausible."
 _VERBS = {1: "rises", -1: "falls", 0: "shows no clear change"}
 
 
@@ -38,6 +39,7 @@ def of_effect(effect: Effect, units: Units, among: list[Effect]) -> Statement:
     else:
         lead = _rises_or_falls(variable, series, units.quantity)
     details = [_sentence(_numbers(variable, series, units, "it"))]
+    details += _left_open(variable, series, units)
     partners = dict.fromkeys(
         other.name
         for each in among
@@ -58,7 +60,7 @@ def of_average(found: Variation, units: Units) -> Statement:
     wide = found.population
     where = f"For {units.typical}" if wide else "On average"
     return Statement(
-        f"{where}, {units.quantity} is {units.mean(found.typical)}.",
+        f"{where}, {units.quantity} comes to {units.mean(found.typical)}.",
         [f"For the population of groups it is {units.mean(wide)}."] if wide else [],
     )
 
@@ -103,11 +105,38 @@ def _higher_or_lower(variable: Variable, series: Series, what: str) -> str:
             sides.append(f"{word} where {variable.name} is {_either(found)}")
     if sides:
         return f"On average, {what} is {', and '.join(sides)} than where it is {first}."
-    other = "anything else" if others[1:] else others[0]
+    each_alone = ", each taken alone," * bool(others[1:])
     return (
-        f"There is no clear difference in {what} between rows where {variable.name} "
-        f"is {first} and where it is {other}."
+        f"It is not clear whether {what} is higher or lower where {variable.name} is "
+        f"{_either(others)}{each_alone} than where it is {first}."
     )
+
+
+def _left_open(variable: Variable, series: Series, units: Units) -> list[str]:
+    """Of the comparisons that are not clear for a typical group."""
+    names = variable.point_labels
+    unclear = [each for each in series.comparisons if not each.link.sign]
+    sentences = []
+    if variable.has_levels and 0 < len(unclear) < len(series.comparisons):
+        levels = _either([names[each.end] for each in unclear])
+        sentences.append(
+            f"The difference is not clear where {variable.name} is {levels}."
+        )
+    sentences += [_NOT_NONE] * bool(unclear)
+    wide = [
+        f"{units.change(each.population)} where {variable.name} is {names[each.end]} "
+        f"rather than {names[each.start]}"
+        for each in unclear
+        if each.population and each.population.sign
+    ]
+    if wide[_MOST_DETAILS:]:
+        wide[_MOST_DETAILS:] = ["as the table shows for the rest"]
+    if wide:
+        sentences.append(
+            "Over the whole population of groups, rather than in a typical one, there "
+            f"is a clear difference: {joined(wide)}."
+        )
+    return sentences
 
 
 def _rises_or_falls(variable: Variable, series: Series, what: str) -> str:
@@ -132,20 +161,24 @@ def _rises_or_falls(variable: Variable, series: Series, what: str) -> str:
 
 def _numbers(variable: Variable, series: Series, units: Units, it: str) -> str:
     """One comparison in full, or several in brief: the tables have the rest."""
-    names, means = variable.point_labels, [*map(units.level, series.means)]
+    places, means = _places(variable), [*map(units.level, series.means)]
     if len(series.comparisons) == 1:
         return _compared(variable, series.comparisons[0], means, units, it)
     if not variable.has_levels:
-        points = (f"{mean} at {name}" for mean, name in zip(means, names, strict=True))
+        points = (f"{mean} {at}" for mean, at in zip(means, places, strict=True))
         return f"{it} is {joined(points)}."
     changes = [
-        f"{units.change(each.difference, named=not k)} for {names[each.end]}"
+        f"{units.change(each.difference, named=not k)} {places[each.end]}"
         for k, each in enumerate(series.comparisons)
     ]
     if changes[_MOST_DETAILS:]:
         changes[_MOST_DETAILS:] = ["as the table shows for the rest"]
-    first = f"{it} is {means[0]} for {names[0]}"
+    first = f"{it} is {means[0]} {places[0]}"
     return f"{first}, and differs from that by {joined(changes)}."
+
+
+def _places(variable: Variable) -> list[str]:
+    return [f"where {variable.name} is {name}" for name in variable.point_labels]
 
 
 def _compared(
@@ -155,11 +188,15 @@ def _compared(
         return f"{it} changes by {units.change(found.link)} {one_step(variable)}."
     (first, last), (start, end) = variable.point_labels, means
     if variable.has_levels:
-        text = f"{it} is {end} for {last} against {start} for {first}"
+        before, after = _places(variable)
+        text = f"{it} is {end} {after}, against {start} {before}"
     else:
         text = f"{it} goes from {start} to {end} as {variable.name} goes "
         text += f"from {first} to {last}"
     text += f", a difference of {units.change(found.difference)}."
+    if found.chances:
+        value, interval = units.link(found.chances).split(" ", 1)
+        text += f" That is {value} times as likely {interval}."
     if units.ratio:
         step = f" {one_step(variable)}" * variable.has_slope
         text += f" The {units.ratio} is {units.link(found.link)}{step}."
@@ -171,7 +208,9 @@ def _interaction(effect: Effect, units: Units) -> Statement:
     claim = f"the link between {name} and {units.quantity} depends on {partner}"
     if others:
         claim += f" in a way that changes with {joined(others)}"
-    lead = f"{claim}." if effect.is_clear else f"there is no clear sign that {claim}."
+    lead = f"{claim}."
+    if not effect.is_clear:
+        lead = f"there is no clear sign that {claim}, but that does not rule it out."
     details = [
         f"Where {setting(each)}, "
         + _numbers(effect.variable, each, units, units.quantity)

@@ -6,28 +6,43 @@ from os import PathLike
 import pandas as pd
 
 from pooling.analysis import Analysis
+from pooling.analysis.audit import TOO_LARGE
 from pooling.analysis.words import counted, number
 from pooling.report.rendering import render
 
 _WIDTH = 88
+_ABOUT_COMMANDS = (
+    'The command under "As fitted" keeps this model, and the report will say so. The '
+    "other fits the rival. Neither has --predict: add it if you want predictions."
+)
 
 
 def headline(analysis: Analysis) -> tuple[str, str]:
     """The verdict in a few words, and a sentence on what to do."""
     levels = [finding.level for finding in analysis.findings]
     if analysis.verdict == "stop":
-        return (
-            "Stop: do not report these estimates",
-            f"Settle {counted(levels.count('stop'), 'question')} first.",
-        )
+        return "Stop: do not report these estimates", _way_on(analysis)
     if analysis.verdict == "caution":
         return (
             "Caution: usable, with care",
             f"Weigh {counted(levels.count('caution'), 'point')} before you report it.",
         )
-    rivals = len(analysis.rivals)
-    tried = f", and no rival model changed the answer ({rivals} tried)" * bool(rivals)
-    return "OK: no problem found", f"The checks did not detect a misfit{tried}."
+    checks = counted(len(analysis.checks.table), "check")
+    tried = int((analysis.rivals["outcome"] != TOO_LARGE).sum())
+    rivals = counted(tried, "rival model") if tried else "no rival model"
+    return (
+        "OK: no problem found",
+        f"That rests on {checks} of fit and {rivals}, which cannot find every fault.",
+    )
+
+
+def _way_on(analysis: Analysis) -> str:
+    stops = [finding for finding in analysis.findings if finding.level == "stop"]
+    problems = f"the {len(stops)} problems" if stops[1:] else "the problem"
+    if not all(finding.choices for finding in stops):
+        return f"First deal with {problems} below."
+    each = f", for each of {problems} below" * bool(stops[1:])
+    return f"First choose whether to keep this model or to fit its rival{each}."
 
 
 def rounded_estimates(analysis: Analysis) -> pd.DataFrame:
@@ -43,6 +58,8 @@ def as_text(analysis: Analysis, folder: str | PathLike[str] = "report") -> str:
         lines = f"[{finding.level}] {finding.written(folder)}".split("\n")
         # A command stays on one line, so that it can be copied.
         parts.append("\n".join(s if s.startswith(" ") else _wrapped(s) for s in lines))
+    if any(finding.choices[1:] for finding in analysis.findings):
+        parts.append(_wrapped(_ABOUT_COMMANDS))
     model = analysis.model
     scale = f"Estimates for {model.scale}, with 95% intervals. {model.origin()}"
     table = rounded_estimates(analysis).rename_axis(None).to_string()

@@ -1,6 +1,7 @@
 """The page's tables, as rows of text. The first cell of a row names it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import batched
 
 import numpy as np
 import pandas as pd
@@ -9,20 +10,25 @@ from pooling.analysis import Analysis
 from pooling.analysis.effects import Effect, Variation, whole_slopes
 from pooling.analysis.fitted import summarise
 from pooling.analysis.groups import line_labels
-from pooling.analysis.words import number
+from pooling.analysis.roles import times
+from pooling.analysis.words import counted, number
 from pooling.design import Grouping
 from pooling.report.statements import one_step, setting
 from pooling.report.units import Units, percentage
 
 _MOST_LINES_LISTED = 10
+_RATINGS_A_TABLE = 5
 
 
 @dataclass(frozen=True)
 class Table:
+    """`notes` go above it. A number's cell may have a mark, on a second line."""
+
     caption: str
     head: list[str]
     rows: list[list[str]]
     is_prose: bool = False
+    notes: list[str] = field(default_factory=list)
 
 
 def of_effect(effect: Effect, units: Units) -> list[Table]:
@@ -46,6 +52,7 @@ def of_effect(effect: Effect, units: Units) -> list[Table]:
                 for e in (found.difference, found.population)
                 if e
             ]
+            cells += [units.link(found.chances)] if found.chances else []
             cells += [units.link(found.link)] * bool(
                 units.ratio or effect.variable.has_slope
             )
@@ -56,22 +63,42 @@ def of_effect(effect: Effect, units: Units) -> list[Table]:
     whose = ["Typical group", "Population"] if units.ratio else []
     link = (units.ratio or "slope").capitalize()
     link += f" {one_step(variable)}" * effect.variable.has_slope
-    head = [variable.name, *(whose or ["Difference"])]
+    points = " (percentage points)" * units.is_share
+    head = [variable.name, *(name + points for name in whose or ["Difference"])]
+    head += ["Ratio of chances"] * bool(effect.series[0].comparisons[0].chances)
     head += [link] * bool(units.ratio or effect.variable.has_slope)
     if effect.by:
-        gap = "Ratio to" if units.ratio else "Gap from"
+        gap = f"{units.ratio.capitalize()} over that" if units.ratio else "Gap from"
         head.append(f"{gap} where {setting(effect.series[0])}")
-    points = ", in percentage points" * units.is_share
+    ratios = " and ratios" * bool(units.ratio)
     return [
         Table(f"Means: {units.axis}", [variable.name, *(whose or ["Mean"])], means),
-        Table(f"Differences by {variable.name}{points}", head, changes),
+        Table(f"Differences{ratios} by {variable.name}", head, changes),
+    ]
+
+
+def of_ratings(effect: Effect, levels: tuple[str, ...], units: Units) -> list[Table]:
+    """The chance of each rating at the variable's points, a few ratings a table."""
+    variable, chances = effect.variable, effect.series[0].ratings
+    if not chances:
+        return []
+    return [
+        Table(
+            f"Chance of each rating, for {units.typical}",
+            [variable.name, *(levels[k] for k in some)],
+            [
+                [name, *(percentage(found[k]) for k in some)]
+                for name, found in zip(variable.point_labels, chances, strict=True)
+            ],
+        )
+        for some in batched(range(len(levels)), _RATINGS_A_TABLE)
     ]
 
 
 def of_variation(found: Variation, units: Units) -> Table:
     rows = [
         [
-            f"Between groups of {s.grouping}",
+            f"Between groups (by {s.grouping})",
             percentage(s.share),
             units.range(s.new_group),
         ]
@@ -114,6 +141,9 @@ def of_groups(groups: pd.DataFrame, analysis: Analysis, k: int, units: Units) ->
         return [f"{value} ({low} to {high})" for value, low, high in rounded], doubt
 
     expected, doubt = column("expected", on_link=False)
+    above, below = groups["departure_lower"] > 0, groups["departure_upper"] < 0
+    marks = np.select([above, below], ["\nclearly above", "\nclearly below"], "")
+    departures = zip(column("departure", on_link=True)[0], marks.tolist(), strict=True)
     ranks = groups[["rank_mean", "rank_lower", "rank_upper"]].to_numpy().tolist()
     sign = " (%)" * units.is_share
     as_ratio = f" ({units.ratio})" if units.ratio else ""
@@ -124,14 +154,42 @@ def of_groups(groups: pd.DataFrame, analysis: Analysis, k: int, units: Units) ->
             f"Raw mean{sign}",
             [number(v * units.scale, doubt) for v in groups["outcome_mean"]],
         ),
-        (f"Expected{sign}", expected),
-        (f"Departure{as_ratio}", column("departure", on_link=True)[0]),
+        (f"Expected, with its own effect{sign}", expected),
+        (f"Departure{as_ratio}", [cell + mark for cell, mark in departures]),
         ("Rank", ["{:,.0f} ({:,.0f} to {:,.0f})".format(*rank) for rank in ranks]),
     ]
     columns += [(text, column(key, on_link=True)[0]) for key, text in headings.items()]
     head, cells = zip(*columns, strict=True)
     rows = [list(row) for row in zip(*cells, strict=True)]
-    return Table(f"Every {grouping.name}: {units.axis}", list(head), rows)
+    notes = [
+        _standing_out(len(groups), int(above.sum()), int(below.sum())),
+        *_cautions(analysis, grouping),
+    ]
+    return Table(f"Every {grouping.name}: {units.axis}", list(head), rows, notes=notes)
+
+
+def _standing_out(count: int, above: int, below: int) -> str:
+    start = f"Of the {counted(count, 'group')},"
+    if not above + below:
+        return (
+            f"{start} none is clearly above or below what its predictors foretell. "
+            "That does not show that they are all alike."
+        )
+    high, low = (f"{n:,} are" if n > 1 else f"{n or 'none'} is" for n in (above, below))
+    return (
+        f"{start} {high} clearly above what the predictors foretell, and {low} clearly "
+        "below. The table marks them. There is no allowance for many comparisons."
+    )
+
+
+def _cautions(analysis: Analysis, grouping: Grouping) -> list[str]:
+    """The misfits that bear on single groups' intervals."""
+    columns = {*grouping.by, *times(analysis.study)}
+    return [
+        f"Read this table with care. {each.summary}"
+        for each in analysis.findings
+        if each.kind == "check" and columns.intersection(each.columns)
+    ]
 
 
 def coefficients(analysis: Analysis, grouping: Grouping) -> dict[str, str]:

@@ -8,6 +8,7 @@ from pooling.analysis.study import Study
 from pooling.analysis.words import joined, number
 
 _LARGEST_POWER = 700  # Of e, that a float can hold.
+_ANSWERS = ("yes", "no", "true", "false")
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Units:
     """The words for one study.
 
     Attributes:
-        quantity: What is averaged, such as "the chance that use is Y".
+        quantity: What is averaged, such as "the chance that fate is cured".
         key: How ratings are numbered, if not by their own numbers.
         ratio: What the exponential of a coefficient is called, if there is a link.
         typical: Such as "a typical school".
@@ -36,6 +37,8 @@ class Units:
             event=levels[-1] if levels else "",
             trials=names.get(request.trials or ""),
         )
+        if family.kind == "two values" and _is_code(levels[-1]):
+            quantity = f"the chance of {model.outcome} = {levels[-1]}"
         if request.exposure:
             quantity += f" per unit of {names[request.exposure]}"
         key = ""
@@ -94,6 +97,11 @@ class Units:
             return digits(estimate)
         ratio = estimate.map(lambda value: math.exp(min(value, _LARGEST_POWER)))
         return digits(ratio, 0, 1)
+
+
+def _is_code(level: str) -> bool:
+    """Whether a level, such as 1 or Y, would not read as a word in a sentence."""
+    return sum(map(str.isalpha, level)) < 2 or level.casefold() in _ANSWERS
 
 
 def digits(estimate: Estimate, *marks: float) -> list[str]:

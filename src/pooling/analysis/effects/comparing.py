@@ -12,6 +12,7 @@ from pooling.analysis.effects.variables import Variable
 MOST_CURVES = 6
 _DRAWS = 1000  # For what is costly: a band, or the population.
 _DRAWS_FOR_A_LINE = 50
+_LEAST_CHANCE = 1e-300
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Comparison:
         population: The same for the population of groups, if that differs.
         link: On the scale of the coefficients, and for one step if it is a slope.
         gap: `link` less that of the effect's first series.
+        chances: For two values, the logarithm of the ratio of the chances.
     """
 
     start: int
@@ -31,11 +33,15 @@ class Comparison:
     population: Estimate | None
     link: Estimate
     gap: Estimate | None = None
+    chances: Estimate | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """A variable's effect, `where` the variables that it interacts with are set."""
+    """A variable's effect, `where` the variables that it interacts with are set.
+
+    For ratings, where none is set, `ratings` has each one's chance at each point.
+    """
 
     where: Setting
     means: list[Estimate]
@@ -43,6 +49,7 @@ class Series:
     comparisons: list[Comparison]
     curve: Curve | None = None
     population_curve: Curve | None = None
+    ratings: list[list[Estimate]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,16 +133,22 @@ def _series(
     def brief(draws: np.ndarray) -> Estimate:
         return Estimate.of(draws, skewed=scenarios.has_link)
 
+    kind = scenarios.fitted.study.model.family.kind
+    logs = np.log(np.maximum(means, _LEAST_CHANCE)) if kind == "two values" else None
     comparisons = [
         Comparison(
             *(a, b, brief(means[b] - means[a])),
             brief(wide[b] - wide[a]) if wide else None,
             Estimate.of(link),
+            chances=None if logs is None else brief(logs[b] - logs[a]),
         )
         for (a, b), link in zip(pairs, links, strict=True)
     ]
     summaries = [*map(brief, means)], [*map(brief, wide)] or None
-    return Series(where, *summaries, comparisons), links
+    ratings = None
+    if kind == "ordered" and not where:
+        ratings = [[*map(brief, c.ratings(scenarios.draws(_DRAWS)))] for c in cases]
+    return Series(where, *summaries, comparisons, ratings=ratings), links
 
 
 def _with_curves(series: Series, scenarios: Scenarios, variable: Variable) -> Series:

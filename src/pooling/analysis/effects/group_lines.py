@@ -18,7 +18,7 @@ _MOST_LEVELS = 4
 
 @dataclass(frozen=True, eq=False)
 class GroupLine:
-    """`rows` are the group's places in the study."""
+    """`rows` are the group's places in the study. The curves go no further."""
 
     label: str
     variable: Variable
@@ -33,13 +33,18 @@ def group_lines(fitted: Fitted, k: int, groups: Sequence[int]) -> list[GroupLine
     grouping = study.design.groupings[k]
     if (variable := _along(study, grouping)) is None:
         return []
-    grid = variable.grid[:: 1 if variable.has_levels else 2]
-    stored = [as_stored(study, variable, x) for x in grid]
     members = [np.flatnonzero(grouping.index == group) for group in groups]
+    grids = [_reach(variable, rows) for rows in members]
+    size = len(grids[0])
     # A large group is stood for by rows spread evenly through it.
     some = [rows[:: -(-len(rows) // _MOST_ROWS)] for rows in members]
-    stacked = study.design.data.iloc[np.concatenate(some).repeat(len(grid))]
-    stacked[variable.column] = np.tile(stored, sum(map(len, some)))
+    stacked = study.design.data.iloc[np.concatenate(some).repeat(size)]
+    stacked[variable.column] = np.concatenate(
+        [
+            np.tile([as_stored(study, variable, x) for x in grid], len(rows))
+            for grid, rows in zip(grids, some, strict=True)
+        ]
+    )
     design, draws = study.design.on(stacked), next(fitted.blocks(_MOST_DRAWS, 1))
     exposure = study.known.get("exposure", np.ones(len(study.y)))
     exposure = exposure[np.concatenate(some)][:, None]
@@ -48,14 +53,26 @@ def group_lines(fitted: Fitted, k: int, groups: Sequence[int]) -> list[GroupLine
     def curves(*, all_new: bool) -> list[Curve]:
         eta = fitted.lines(design, all_new=all_new).at(draws)
         means = study.model.family.expected(eta, fitted.given(draws, {}))
-        rates = means.reshape(len(draws), -1, len(grid)) / exposure
-        return [Curve.of(grid, p.mean(axis=1)) for p in np.split(rates, starts, axis=1)]
+        rates = means.reshape(len(draws), -1, size) / exposure
+        found = []
+        for grid, part in zip(grids, np.split(rates, starts, axis=1), strict=True):
+            x, places = np.unique(grid, return_index=True)
+            found.append(Curve.of(x, part.mean(axis=1)[:, places]))
+        return found
 
     both = zip(curves(all_new=False), curves(all_new=True), strict=True)
     return [
         GroupLine(grouping.labels[group], variable, rows, *pair)
         for group, rows, pair in zip(groups, members, both, strict=True)
     ]
+
+
+def _reach(variable: Variable, rows: np.ndarray) -> np.ndarray:
+    """Where to draw a group. Every group gets as many values, so some may repeat."""
+    values = variable.values[rows]
+    if variable.has_levels:
+        return np.resize(np.unique(values), len(variable.grid))
+    return np.linspace(values.min(), values.max(), len(variable.grid[::2]))
 
 
 def _along(study: Study, grouping: Grouping) -> Variable | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 
 from pooling.analysis.effects.variables import Variable, as_stored, free_design
 from pooling.analysis.fitted import Fitted
@@ -44,6 +44,13 @@ class Scenario:
         eta = self.fitted.draws.common[draws] @ self.common.T + self.offset + added
         family = self.fitted.study.model.family
         return family.expected(eta, self.fitted.given(draws, {})) @ self.share
+
+    def ratings(self, draws: np.ndarray) -> np.ndarray:
+        """By rating and draw: its chance in a typical group."""
+        eta = self.fitted.draws.common[draws] @ self.common.T + self.offset
+        thresholds = self.fitted.draws.further["threshold"][draws].T
+        below = special.expit(thresholds[..., None] - eta) @ self.share
+        return np.diff(below, axis=0, prepend=0, append=1)
 
     def variances(self, draws: np.ndarray) -> list[np.ndarray]:
         """For each grouping, by draw and bin: the variance of what a new group adds."""
