@@ -197,8 +197,8 @@ def _group_spreads(study: Study, rows: np.ndarray) -> Iterator[Feature]:
             yield Feature(
                 f"differences in spread by {grouping.name}",
                 unevenness,
-                f"The residual spread differs between the groups of {grouping.name}.",
-                f"The residual spread is oddly alike in the groups of {grouping.name}.",
+                f"The residual spread differs from one {grouping.name} to another.",
+                f"The residual spread is oddly alike in every {grouping.name}.",
                 "A single group's intervals may be too narrow or too wide.",
                 grouping.by,
             )

@@ -51,6 +51,8 @@ def default_priors(
 ) -> dict[str, Prior]:
     family = outcome.family
     centre, spread = family.location(outcome.y, design.offset, known)
+    # Rounded to two digits of the spread, so that the prior is easy to read.
+    centre = round(centre, 1 - int(np.floor(np.log10(spread))))
     mean, sd = coefficient_priors(design, centre, spread, WIDTH * scale)
     priors = {}
     for term in design.terms:

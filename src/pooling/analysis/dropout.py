@@ -35,7 +35,8 @@ def dropout(fitted: Fitted) -> Iterator[Finding]:
                 "dropout",
                 (time, *grouping.by),
                 f"The rows for one {grouping.name} often end early after "
-                f"{'high' if z > 0 else 'low'} values of {name}. The estimates describe "
-                f"the course in {time} had all stayed, and so differ from the means of "
-                "those who did. They assume that leaving depends only on what was recorded.",
+                f"{'high' if z > 0 else 'low'} values of {name}. The estimates "
+                f"describe the course in {time} had all stayed, and so differ from the "
+                "means of those who did. They assume that leaving depends only on what "
+                "was recorded.",
             )

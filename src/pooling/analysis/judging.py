@@ -119,8 +119,8 @@ def _thin_evidence(study: Study) -> Iterator[Finding]:
                 "caution",
                 "groups",
                 grouping.by,
-                f"With only {groups} groups of {grouping.name}, the SDs between them, "
-                "and the intervals of the common terms, owe much to the priors.",
+                f"With only {groups} groups (by {grouping.name}), the SDs between "
+                "them, and the common terms' intervals, owe much to the priors.",
             )
     dropped = len(study.records.dropped)
     if (lost := dropped / (dropped + len(study.y))) > HEAVY_LOSS:

@@ -150,4 +150,4 @@ def _arguments(given: Any, name: str) -> tuple[Any, ...] | None:
 def _short(value: Any) -> str:
     if np.ndim(value):
         return f"[{', '.join(map(_short, value))}]"
-    return f"{float(value):.{3 if abs(value) < 100 else 6}g}"
+    return f"{float(value):z.{3 if abs(value) < 100 else 6}g}"
