@@ -49,6 +49,14 @@ def test_arviz_agrees_with_the_effective_size(fit):
     assert (summary["r_hat"] < 1.01).all()
 
 
+def test_arviz_labels_a_varying_categorys_effects_rightly(fit):
+    import arviz as az
+
+    summary = az.summary(fit, kind="stats", round_to="none")
+    own = fit["posterior"]["VR|school"].sel(VR__expr_dim="low", school__factor_dim="12")
+    assert summary.loc["VR|school[low, 12]", "mean"] == pytest.approx(float(own.mean()))
+
+
 def test_a_formula_and_the_columns_give_the_same_fit():
     written = exact.fit(SCHOOLS, formula="Y ~ LRT + (LRT|school)", seed=0)
     named = exact.fit(SCHOOLS, outcome="Y", predictor="LRT", group="school", seed=0)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from pooling.analysis.fitted import Fitted
 from pooling.analysis.roles import times
@@ -183,8 +184,6 @@ def _spread(study: Study, rows: np.ndarray) -> Iterator[Feature]:
 
 
 def _group_spreads(study: Study, rows: np.ndarray) -> Iterator[Feature]:
-    from scipy import sparse
-
     for grouping in study.design.groupings:
         index = np.unique(grouping.index[rows], return_inverse=True)[1]
         shares = np.bincount(index)[index] ** -0.5

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 from pooling.reading import InputError, listed, quoted
 
@@ -118,8 +119,6 @@ class Prior:
         )
 
     def frozen(self) -> Any:
-        from scipy import stats
-
         kind = _KINDS[self.name]
         return getattr(stats, kind.scipy)(**kind.to_scipy(**self.args))
 

@@ -68,15 +68,20 @@ class Draws:
         for term in design.terms:
             add(term.name, self.common[:, term.where], _levels(term, "_dim"))
         for grouping, found in zip(design.groupings, self.groupings, strict=True):
-            groups = {f"{grouping.name}__factor_dim": grouping.labels}
             for term in grouping.terms:
                 levels = _levels(term, "__expr_dim")
                 add(grouping.sd_name(term), found.sds[:, term.where], levels)
-                effects = np.moveaxis(found.effects[term.where], 0, 1)
-                add(grouping.effect_name(term), effects, levels | groups)
             if found.correlations is not None:
                 for name, (i, j) in _pairs(grouping).items():
                     add(name, found.correlations[:, i, j], {})
+        # Effects come last. `az.summary` mislabels a variable's rows unless its
+        # dimensions are in the order in which the data set first met them.
+        for grouping, found in zip(design.groupings, self.groupings, strict=True):
+            groups = {f"{grouping.name}__factor_dim": grouping.labels}
+            for term in grouping.terms:
+                dims = _levels(term, "__expr_dim") | groups
+                effects = np.moveaxis(found.effects[term.where], 0, 1)
+                add(grouping.effect_name(term), effects, dims)
         return xr.Dataset(variables, coords)
 
     @classmethod

@@ -38,7 +38,7 @@ class Lines:
         self,
         design: Design,
         draws: Draws,
-        fitted: Sequence[Sequence[str]],
+        fitted: Sequence[Sequence[str] | np.ndarray],
         all_new: Collection[str] = (),
     ) -> None:
         """`fitted` has each grouping's labels. Those named in `all_new` match none."""

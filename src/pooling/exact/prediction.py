@@ -1,7 +1,6 @@
 """Predictions and predictive densities from a fit, for known and new groups."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 import xarray as xr
 from scipy.special import logsumexp
 
-from pooling.design import Draws, GroupDraws, Grouping, outcome_values, variable
+from pooling.design import Draws, Lines, outcome_values, variable
 from pooling.exact import record
 from pooling.exact.limits import blocks, too_large
 from pooling.exact.problem import root_precision
@@ -64,7 +63,7 @@ def predict(
     noise = rows.noise(data) if kind == "observation" else None
     values = np.empty((rows.count, len(data)))
     for block in blocks(*values.shape):
-        values[block] = rows.mean(block, rng)
+        values[block] = rows.lines.at(block, rng=rng)
         if noise is not None:
             sd = rows.sigma[block, None] * noise
             values[block] += sd * rng.standard_normal(sd.shape)
@@ -125,40 +124,6 @@ def log_predictive_density(
     )
 
 
-@dataclass(frozen=True, eq=False)
-class _Lined:
-    """One grouping of some rows: each group's `place` in the draws, unless `new`.
-
-    `root` times standard normal noise gives a new group's effects, by draw.
-    """
-
-    grouping: Grouping
-    effects: np.ndarray
-    root: np.ndarray
-    place: np.ndarray
-    new: np.ndarray
-
-    @classmethod
-    def of(
-        cls, grouping: Grouping, draws: GroupDraws, fitted: np.ndarray, which: Which
-    ) -> "_Lined":
-        _check_choice("groups", which, get_args(Which.__value__))
-        place = pd.Index(fitted).get_indexer(pd.Index(grouping.labels))
-        new = (place < 0) | (which == "new")
-        if which == "known" and new.any():
-            unseen = np.array(grouping.labels)[new][:5].tolist()
-            raise ValueError(
-                f"Column {grouping.name!r} has groups that are not in the fit: "
-                f"{unseen}. If they are new, pass groups='new' or groups='either'."
-            )
-        root = np.eye(draws.sds.shape[1])
-        if draws.correlations is not None:
-            # Unlike Cholesky's, this root exists at a correlation that rounds to 1.
-            variances, axes = np.linalg.eigh(draws.correlations)
-            root = axes * np.sqrt(variances.clip(0))[:, None]
-        return cls(grouping, draws.effects, draws.sds[..., None] * root, place, new)
-
-
 class _Rows:
     """Some rows, lined up with a fit's draws."""
 
@@ -169,24 +134,26 @@ class _Rows:
         self.design = self._record.design.on(data)
         posterior = fit["posterior"].to_dataset()
         draws = Draws.from_dataset(posterior, self.design)
-        self._common, self.count = draws.common, len(draws.common)
+        self.count = len(draws.common)
         self.sigma = draws.further.get("sigma", np.ones(self.count))
         names = tuple(grouping.name for grouping in self.design.groupings)
         if not isinstance(groups, Mapping):
             groups = dict.fromkeys(names, groups)
         if unknown := [name for name in groups if name not in names]:
             raise ValueError(f"`groups` names {unknown}. The groupings are {names}.")
-        self.groupings = [
-            _Lined.of(
-                grouping,
-                found,
-                posterior[variable(f"{grouping.name}__factor_dim")].to_numpy(),
-                groups.get(grouping.name, "known"),
-            )
-            for grouping, found in zip(
-                self.design.groupings, draws.groupings, strict=True
-            )
-        ]
+        for which in groups.values():
+            _check_choice("groups", which, get_args(Which.__value__))
+        fitted = [posterior[variable(f"{n}__factor_dim")].to_numpy() for n in names]
+        all_new = [name for name, which in groups.items() if which == "new"]
+        self.lines = Lines(self.design, draws, fitted, all_new)
+        for matched in self.lines.groupings:
+            grouping = matched.grouping
+            if groups.get(grouping.name, "known") == "known" and matched.new.any():
+                unseen = np.array(grouping.labels)[matched.new][:5].tolist()
+                raise ValueError(
+                    f"Column {grouping.name!r} has groups that are not in the fit: "
+                    f"{unseen}. If they are new, pass groups='new' or groups='either'."
+                )
 
     def noise(self, data: pd.DataFrame) -> np.ndarray:
         """The SD of each row's noise, in units of sigma."""
@@ -194,35 +161,16 @@ class _Rows:
         root = root_precision(len(data), *given)
         return np.ones(len(data)) if root is None else 1 / root
 
-    def mean(
-        self,
-        block: slice,
-        rng: np.random.Generator | None = None,
-        at: np.ndarray | slice = slice(None),
-    ) -> np.ndarray:
-        """By draw and row. Without `rng`, the effects of new groups are left out."""
-        mean = self._common[block] @ self.design.common[at].T + self.design.offset[at]
-        for lined in self.groupings:
-            index, columns = lined.grouping.index[at], lined.grouping.columns[at]
-            effects = lined.effects[:, block, lined.place[index]]
-            new, root = lined.new[index], lined.root[block]
-            effects[..., new] = 0
-            if rng is not None and new.any():
-                drawn = root @ rng.standard_normal((*root.shape[:2], len(lined.new)))
-                effects[..., new] = drawn.swapaxes(0, 1)[..., index[new]]
-            mean += (effects * columns.T[:, None]).sum(axis=0)
-        return mean
-
 
 def _by_row(rows: _Rows, y: np.ndarray, noise: np.ndarray) -> np.ndarray:
     total = np.full(len(y), -np.inf)
     for block in blocks(rows.count, len(y)):
         variance = (rows.sigma[block, None] * noise) ** 2
-        for lined in rows.groupings:
-            new = lined.new[lined.grouping.index]
-            spread = lined.grouping.columns[new] @ lined.root[block]
+        for matched in rows.lines.groupings:
+            new = matched.new[matched.grouping.index]
+            spread = matched.grouping.columns[new] @ matched.root[block]
             variance[:, new] += np.vecdot(spread, spread)
-        misfit = (y - rows.mean(block)) ** 2 / variance
+        misfit = (y - rows.lines.at(block)) ** 2 / variance
         log_density = -(np.log(2 * np.pi * variance) + misfit) / 2
         total = np.logaddexp(total, logsumexp(log_density, axis=0))
     return total - np.log(rows.count)
@@ -236,10 +184,10 @@ def _jointly(rows: _Rows, at: np.ndarray, y: np.ndarray, noise: np.ndarray) -> f
     its determinant and quadratic form on the diagonal.
     """
     parts = [
-        (lined.grouping.columns[at] * (index == group)[:, None], lined.root)
-        for lined in rows.groupings
-        for index in [lined.grouping.index[at]]
-        for group in np.unique(index[lined.new[index]])
+        (matched.grouping.columns[at] * (index == group)[:, None], matched.root)
+        for matched in rows.lines.groupings
+        for index in [matched.grouping.index[at]]
+        for group in np.unique(index[matched.new[index]])
     ]
     columns = np.hstack([np.empty((len(at), 0)), *(each for each, _ in parts)])
     directions, triangle = np.linalg.qr(columns / noise[:, None])
@@ -247,7 +195,7 @@ def _jointly(rows: _Rows, at: np.ndarray, y: np.ndarray, noise: np.ndarray) -> f
     log_density = np.empty(rows.count)
     for block in blocks(rows.count, len(at) + size**2):
         sigma = rows.sigma[block, None]
-        residuals = (y - rows.mean(block, at=at)) / (sigma * noise)
+        residuals = (y - rows.lines.at(block, at)) / (sigma * noise)
         stacked = np.zeros((len(sigma), rank + size + 1, size + 1))
         stacked[:, :rank, -1] = along = residuals @ directions
         stacked[:, rank:-1, :-1] = np.eye(size)

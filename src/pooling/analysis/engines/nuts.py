@@ -18,6 +18,7 @@ from pooling.diagnostics import MIN_ESS, Diagnostics, diagnose
 
 MOST_ATTEMPTS = 4
 FIRST_DRAWS = 1250
+DRAWS_IF_ALL_CENTRED = 750  # Such draws are nearly independent.
 MOST_DRAWS = 8000
 # For the draws of all groups' effects, of which the sampler holds several copies.
 MOST_NUMBERS = 40_000_000
@@ -28,6 +29,7 @@ def fit(
 ) -> tuple[Draws, Sampling]:
     """Sample until the diagnostics pass. If they never do, keep the best attempt."""
     effects = sum(len(g.labels) * g.columns.shape[1] for g in study.design.groupings)
+    columns = sum(g.columns.shape[1] for g in study.design.groupings)
     most_draws = int(np.clip(MOST_NUMBERS // (4 * effects), 500, MOST_DRAWS))
     count, target, may_centre = min(FIRST_DRAWS, most_draws), 0.9, True
     attempts: list[Attempt] = []
@@ -36,6 +38,8 @@ def fit(
         announce(f"Sampling, attempt {len(attempts) + 1}" if attempts else "Sampling")
         centring = evidence(study, own) if may_centre else {}
         translation = Translation(study, centring)
+        if not attempts and len(centring) == columns:
+            count = min(count, DRAWS_IF_ALL_CENTRED)
         raw = translation.model.fit(
             draws=count,
             tune=1000 if attempts else 500,

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from pooling import exact
 from pooling.analysis.engines.solver import solver_priors
@@ -100,8 +101,6 @@ class Screened:
 
 def screen(study: Study, working: Working, *, loose: bool = False) -> Screened:
     """If `loose`, the standard errors are known only up to a common factor."""
-    from scipy import stats
-
     priors = solver_priors(study)
     noise: dict[str, Any] = {"se": working.se}
     if working.se is not None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import stats
 
 from pooling import exact
 from pooling.analysis.engines.sampling import Sampling
@@ -24,8 +25,6 @@ def suits(study: Study) -> bool:
 
 def solver_priors(study: Study) -> dict[str, Any]:
     """The priors as SciPy's, with any other on a coefficient made normal."""
-    from scipy import stats
-
     coefficients = {term.name for term in study.design.terms}
     priors = {}
     for name, prior in study.model.priors.items():
