@@ -228,3 +228,26 @@ def test_chains_that_do_not_settle_are_refused(monkeypatch):
     data = simulated_study(CALIBRATED["correlated"][0], {}, np.random.default_rng(0))[2]
     with pytest.raises(exact.AccuracyError, match="too irregular"):
         exact.fit(data, formula="y ~ x + (x + z|g)", correlated=True, seed=0)
+
+
+def test_single_precision_leaves_many_groups_effects_alone(monkeypatch):
+    rng = np.random.default_rng(0)
+    g, x = np.repeat(np.arange(300), 12), rng.normal(1, 1, 3600)
+    y = (
+        1e6
+        + rng.normal(0, 4, 300)[g]
+        + rng.normal(0, 1, 300)[g] * x
+        + rng.normal(size=3600)
+    )
+    data = pd.DataFrame({"y": y, "x": x, "g": g})
+
+    def effects():
+        fit = exact.fit(data, formula="y ~ x + (x|g)", correlated=True, draws=8, seed=0)
+        return np.stack([fit["posterior"][name] for name in ("1|g", "x|g")])
+
+    single = effects()
+    monkeypatch.setattr("pooling.exact.effects.WELL_CONDITIONED", 0)
+    double = effects()
+    assert (single.dtype, double.dtype) == (np.float32, np.float64)
+    # No effect's posterior SD is below that of a mean of its rows, about 0.15.
+    np.testing.assert_allclose(single, double, rtol=0, atol=0.001 * 0.15)

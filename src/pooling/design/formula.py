@@ -56,7 +56,9 @@ class Factor:
                     "is part of a column's name, put the name in backticks."
                 )
         [term] = _describe(f"0 + {code}", code).common_terms
-        columns = tuple(sorted(term.var_names - {"", "Sum", "Treatment"}))
+        read = term.var_names - {"Sum", "Treatment"}
+        named = (match[0].strip("`") for match in _NAME.finditer(code))
+        columns = tuple(dict.fromkeys(name for name in named if name in read))
         return cls(code, term.name, columns, term.name.partition("(")[0])
 
     def renamed(self, rename: Callable[[str], str]) -> "Factor":

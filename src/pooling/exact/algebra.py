@@ -109,6 +109,11 @@ class Marginal:
         root = np.linalg.solve(factor[:-1, :-1], self._basis[:-1, :-1].T)
         return self.layout.sigma(scales[None]) ** 2 * (root.T @ root)
 
+    def inner_dtype(self, scales: np.ndarray) -> type:
+        """The least precision that the inner groups' effects need, for these scales."""
+        sigma = self.layout.sigma(scales)
+        return self._effects.dtype(self._inner_population(scales), sigma)
+
     def draw(
         self, scales: np.ndarray, noise: Noise, effects: list[np.ndarray]
     ) -> np.ndarray:

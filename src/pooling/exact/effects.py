@@ -7,13 +7,15 @@ and its effects are normal, with precision M = Rᵀ R + S⁻¹ and mean M⁻¹ R
 import numpy as np
 
 from pooling.exact import small
-from pooling.exact.limits import blocks, group_blocks
+from pooling.exact.limits import MANY_GROUPS, blocks, group_blocks
 from pooling.exact.noise import Noise
 from pooling.exact.scales import Population
 from pooling.exact.summary import Summary
 
 # Forming M squares its condition number. Past this, too few digits would be left.
 ILL_CONDITIONED = 1e5
+# Below this, single precision puts an effect within a thousandth of its posterior SD.
+WELL_CONDITIONED = 25
 
 
 class InnerEffects:
@@ -23,6 +25,21 @@ class InnerEffects:
         self._gram = (self._triangle.mT @ self._triangle).transpose(1, 2, 0).copy()
         self._evidence = (self._triangle.mT @ summary.along).transpose(1, 2, 0).copy()
         self._levers = np.linalg.norm(self._triangle, axis=1).max(axis=0)
+
+    def _condition(self, population: Population, sigma: np.ndarray) -> np.ndarray:
+        sizes = population.sds / sigma[:, None] * self._levers
+        ties = 1 / population.root.diagonal(axis1=1, axis2=2)
+        return np.maximum(sizes, ties).max(axis=1)
+
+    def dtype(self, population: Population, sigma: np.ndarray) -> type:
+        """Many groups' effects take half the time and memory in single precision."""
+        scales = np.hstack([population.sds, sigma[:, None], 1 / sigma[:, None]])
+        is_safe = (
+            self._condition(population, sigma).max() < WELL_CONDITIONED
+            # Their squares must lie far within its range.
+            and np.all((scales > 1e-8) & (scales < 1e8))
+        )
+        return np.float32 if is_safe and len(self._triangle) >= MANY_GROUPS else float
 
     def draw(
         self,
@@ -39,26 +56,29 @@ class InnerEffects:
         parents' effects; both are in units of `sigma`.
         """
         width, root = len(out), population.precision_root(sigma)
-        sizes = population.sds / sigma[:, None] * self._levers
-        condition = np.maximum(sizes, 1 / population.root.diagonal(axis1=1, axis2=2))
-        is_delicate = (condition.max(axis=1) > ILL_CONDITIONED) & (width > 1)
+        is_delicate = (self._condition(population, sigma) > ILL_CONDITIONED) & (
+            width > 1
+        )
+        gram, sigma = self._gram.astype(out.dtype), sigma.astype(out.dtype)
 
         def at_residuals(table: np.ndarray, block: slice) -> np.ndarray:
             values = weights[block] @ table[:, len(parents) :]
             for a, inherited in enumerate(parents):
                 values -= table[:, a, None] * inherited[block, self._parents]
-            return values
+            return values.astype(out.dtype, copy=False)
 
-        for block in group_blocks(len(weights), len(self._triangle)):
+        for block in group_blocks(
+            len(weights), len(self._triangle) * out.itemsize // 8
+        ):
             # Either way, L Lᵀ = M, and `values` becomes L⁻¹ Rᵀ r.
             if is_delicate[block].any():
                 factor, values = self._by_qr(
                     root[block], at_residuals(self._along, block)
                 )
             else:
-                precision = root[block].mT @ root[block]
+                precision = (root[block].mT @ root[block]).astype(out.dtype)
                 factor = {
-                    (a, b): self._gram[a, b] + precision[:, a, b, None]
+                    (a, b): gram[a, b] + precision[:, a, b, None]
                     for a, b in small.pairs(width)
                 }
                 small.cholesky(factor, width)

@@ -63,11 +63,14 @@ class Problem:
         self.marginal = Marginal(summary, self.layout, mean, sd, self.guesses.pilot)
         self.log_jacobian = 0.0 if root is None else float(np.log(root).sum())
 
-    def empty_effects(self, draws: int) -> list[np.ndarray]:
-        """For each grouping, an array by column, draw and group."""
+    def empty_effects(self, draws: int, inner: type = float) -> list[np.ndarray]:
+        """For each grouping, an array by column, draw and group. `inner` is a dtype."""
         return [
-            np.empty((grouping.columns.shape[1], draws, len(grouping.labels)))
-            for grouping in self.design.groupings
+            np.empty(
+                (grouping.columns.shape[1], draws, len(grouping.labels)),
+                inner if k == self.marginal.roles.inner.position else float,
+            )
+            for k, grouping in enumerate(self.design.groupings)
         ]
 
 

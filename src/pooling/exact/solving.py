@@ -122,7 +122,8 @@ def _draw_coefficients(
 ) -> Draws:
     layout, count = problem.layout, len(scales)
     common = np.empty((count, problem.design.common.shape[1]))
-    effects, noise = problem.empty_effects(count), StandardNormal(rng)
+    effects = problem.empty_effects(count, problem.marginal.inner_dtype(scales))
+    noise = StandardNormal(rng)
     with _bar(progress, "Groups", " draws", count) as bar:
         for block in problem.marginal.blocks(count):
             into = [each[:, block] for each in effects]
