@@ -79,9 +79,9 @@ class Draws:
         for grouping, found in zip(design.groupings, self.groupings, strict=True):
             groups = {f"{grouping.name}__factor_dim": grouping.labels}
             for term in grouping.terms:
-                dims = _levels(term, "__expr_dim") | groups
+                levels = _levels(term, "__expr_dim")
                 effects = np.moveaxis(found.effects[term.where], 0, 1)
-                add(grouping.effect_name(term), effects, dims)
+                add(grouping.effect_name(term), effects, levels | groups)
         return xr.Dataset(variables, coords)
 
     @classmethod
