@@ -150,7 +150,9 @@ def test_agrees_with_lme4_and_metafor(name, model, reference):
     for row in reference.itertuples():
         draws = found[row.parameter]
         low, most, high = np.quantile(draws, [0.025, 0.95, 0.975])
-        if row.parameter.startswith("sd") and most < high - low:
+        # Only these data have REML estimates at zero, which no such interval holds.
+        at_zero = name in ("schizophrenia_trial", "precedents", "teacher_expectancy")
+        if at_zero and row.parameter.startswith("sd") and most < high - low:
             low, high = 0, most
         if np.isnan(row.se):
             assert low <= row.estimate < high, row.parameter
